@@ -1,0 +1,5 @@
+//! Classic genetic programming problems.
+
+mod ant;
+
+pub use ant::{Ant, Walk};

@@ -1,0 +1,49 @@
+use parsimon_evolve::init::Ptc2;
+use parsimon_evolve::select::Tournament;
+use parsimon_evolve::survive::Generational;
+use parsimon_evolve::vary::{Mixture, Points, SubtreeCrossover, SubtreeMutation};
+use parsimon_evolve::{Algorithm, Limits, Problem, Run, Workers};
+use parsimon_problems::{Ant, Walk};
+
+fn evolve(seed: u64, threads: usize, generations: usize) -> Run {
+    let mut algorithm = Algorithm {
+        population_size: 500,
+        limits: Limits { length: 100, depth: 17 },
+        initializer: Box::new(Ptc2 { max_length: 30 }),
+        selection: Box::new(Tournament(4)),
+        variation: Box::new(
+            Mixture::default()
+                .with(0.6, SubtreeCrossover(Points::Internal(0.9)))
+                .with(0.4, SubtreeMutation { max_length: 9 }),
+        ),
+        survival: Box::new(Generational { elites: 1 }),
+        skip_repeats: false,
+        spare: Vec::new(),
+    };
+    let (ant, mut run, mut workers) = (Ant::santa_fe(), Run::new(seed), Workers::new(threads).unwrap());
+    (0..generations).for_each(|_| algorithm.step(&ant, &mut run, &mut workers, &[]));
+    run
+}
+
+#[test]
+fn kozas_solution_eats_the_last_pellet_at_step_545() {
+    let ant = Ant::santa_fe();
+    let text = "if_food_ahead(move, prog3(left, prog2(if_food_ahead(move, right), prog2(right, prog2(left, right))), \
+                prog2(if_food_ahead(move, left), move)))";
+    let program = ant.grammar().parse(text).unwrap();
+    assert_eq!(ant.walk(&program, &mut Vec::new()), Walk { eaten: 89, steps: 545 });
+}
+
+#[test]
+fn the_loop_solves_the_trail() {
+    let solved = |seed| evolve(seed, 1, 50).population.iter().any(|ant| ant.objectives[0] == 0.0);
+    assert!((0..20).any(solved));
+}
+
+#[test]
+fn the_run_is_the_same_on_any_number_of_threads() {
+    let alone = evolve(7, 1, 10);
+    assert_eq!(alone, evolve(7, 2, 10));
+    assert_eq!(alone, evolve(7, 8, 10));
+    assert_ne!(alone, evolve(8, 1, 10));
+}

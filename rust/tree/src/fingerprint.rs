@@ -1,0 +1,17 @@
+//! Hashes that stay the same across platforms and library versions, since stored runs depend on them.
+
+use crate::Tree;
+
+/// Folds `word` into `hash`. The order of the words matters.
+#[inline]
+pub const fn mix(hash: u64, word: u64) -> u64 {
+    let product = (hash.rotate_left(23) ^ word ^ 0x2545_f491_4f6c_dd1d) as u128 * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+impl Tree {
+    /// Equal for equal trees, constants included.
+    pub fn fingerprint(&self) -> u64 {
+        self.iter().fold(0, |hash, node| mix(hash, u64::from(node.symbol) ^ node.value.to_bits()))
+    }
+}
