@@ -1,6 +1,6 @@
 //! What an operator has to hand while it makes one child.
 
-use parsimon_tree::{Grammar, Node, Shape, Tree};
+use parsimon_tree::{Grammar, Node, Shape, Tree, ancestors};
 use serde::{Deserialize, Serialize};
 
 use crate::init::Sprouts;
@@ -23,10 +23,9 @@ impl Limits {
 
     /// The limits on a subtree that replaces the one at `index`.
     pub fn room_at(&self, nodes: &[Node], index: usize) -> Self {
-        let ancestors = nodes[..index].iter().enumerate().filter(|(at, node)| at + node.size as usize > index);
         Self {
             length: self.length.saturating_sub(nodes.len() - nodes[index].size as usize),
-            depth: self.depth.saturating_sub(ancestors.count()),
+            depth: self.depth.saturating_sub(ancestors(nodes, index).count()),
         }
     }
 }

@@ -1,0 +1,27 @@
+//! Formulas as numbers: the operator table, text, vector kernels, derivatives, least squares and intervals.
+//!
+//! A formula is a [`Tree`](parsimon_tree::Tree) whose symbols are [`Token`]s. To evaluate it, a [`Machine`] compiles
+//! it to a tape of whole-column instructions, derivatives included, and runs that tape on the vector kernel.
+
+pub mod batch;
+mod columns;
+mod complexity;
+pub mod fit;
+pub mod infix;
+mod interval;
+pub mod kernel;
+mod machine;
+mod operator;
+pub mod oracle;
+mod sample;
+mod tape;
+mod token;
+
+pub use columns::Columns;
+pub use complexity::{Complexity, Gauge};
+pub use interval::{Bounds, Interval};
+pub use kernel::Real;
+pub use machine::Machine;
+pub use operator::Op;
+pub use sample::Sample;
+pub use token::{Token, Write, constants, is_formula, variables};

@@ -1,0 +1,37 @@
+//! Symbolic regression: from a table to a Pareto front of finished formulas.
+//!
+//! [`Search`] is the way in. It prepares the [`table`], runs the evolutionary loop on the [`problem`] through the
+//! stages of the [`schedule`], and [`finish`]es a copy of the best formulas whenever a front is asked for.
+
+mod algebra;
+mod archive;
+mod error;
+mod exact;
+mod finish;
+mod guided;
+mod noise;
+mod problem;
+mod recipe;
+mod safety;
+mod schedule;
+mod search;
+mod settings;
+mod snap;
+mod state;
+mod table;
+mod vocabulary;
+
+pub use error::Error;
+pub use finish::{Front, Member};
+pub use search::{Budget, Search};
+pub use settings::{Guided, Loss, Method, Settings, Textbook};
+pub use state::{Record, State};
+pub use table::Input;
+
+pub(crate) fn tune(name: &str, default: f64) -> f64 {
+    static VALUES: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        let text = std::env::var("TUNE").unwrap_or_default();
+        text.split(',').filter_map(|pair| pair.split_once('=')).map(|(a, b)| (a.into(), b.parse().unwrap())).collect()
+    });
+    VALUES.iter().find(|pair| pair.0 == name).map_or(default, |pair| pair.1)
+}

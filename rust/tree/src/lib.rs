@@ -12,4 +12,4 @@ pub use fingerprint::mix;
 pub use grammar::{Ephemeral, Grammar, GrammarError, Primitive, Type};
 pub use shape::{Shape, depth, visitation_length};
 pub use text::{MAX_LENGTH, SyntaxError};
-pub use tree::{Node, Symbol, Tree, children, subtree};
+pub use tree::{Node, Symbol, Tree, ancestors, children, subtree};

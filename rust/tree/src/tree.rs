@@ -40,6 +40,11 @@ pub fn children(nodes: &[Node], index: usize) -> impl Iterator<Item = usize> + C
     std::iter::successors(within(index + 1), move |&child| within(child + nodes[child].size as usize))
 }
 
+/// The indices of the nodes above the one at `index`, from its parent to the root.
+pub fn ancestors(nodes: &[Node], index: usize) -> impl Iterator<Item = usize> + Clone {
+    (0..index).rev().filter(move |&above| above + nodes[above].size as usize > index)
+}
+
 /// A tree in prefix order. Every editing method writes into the storage that the tree already has.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tree(Vec<Node>);

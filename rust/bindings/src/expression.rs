@@ -1,0 +1,121 @@
+//! A formula's tree. Its variables are column numbers; their names stay in Python.
+
+use std::collections::HashMap;
+
+use parsimon_numeric::{Gauge, Interval, Token, constants, infix, oracle, variables};
+use parsimon_tree::{Tree, depth};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+
+use crate::value_error;
+
+#[pyclass(frozen, module = "parsimon._core")]
+pub struct Expression {
+    pub tree: Tree,
+    /// One more than the highest column that it reads.
+    #[pyo3(get)]
+    pub width: usize,
+}
+
+impl From<Tree> for Expression {
+    fn from(tree: Tree) -> Self {
+        Self { width: variables(&tree).max().map_or(0, |last| last + 1), tree }
+    }
+}
+
+#[pymethods]
+impl Expression {
+    /// Reads a formula in x0, x1, ...
+    #[new]
+    fn new(text: &str) -> PyResult<Self> {
+        let number = |name: &str| name.strip_prefix('x')?.parse().ok().filter(|&column| column < 1 << 28);
+        Ok(infix::parse(text, |name| number(name).ok_or("expected x0, x1, ...".into())).map_err(value_error)?.into())
+    }
+
+    /// The tree, and the names of its columns in the order of their first use.
+    #[staticmethod]
+    fn parse(text: &str) -> PyResult<(Self, Vec<String>)> {
+        let (mut names, mut columns) = (Vec::new(), HashMap::new());
+        let column = |name: &str| {
+            Ok(*columns.entry(name.to_owned()).or_insert_with(|| {
+                names.push(name.to_owned());
+                names.len() - 1
+            }))
+        };
+        let tree = infix::parse(text, column).map_err(|error| value_error(format!("cannot read the formula: {error}")))?;
+        Ok((tree.into(), names))
+    }
+
+    /// A column without an entry in `names` is x0, x1, ...
+    fn text(&self, names: HashMap<usize, String>) -> String {
+        infix::print(&self.tree, |column| names.get(&column).cloned().unwrap_or_else(|| format!("x{column}")))
+    }
+
+    /// The same formula, reading column `columns[i]` where this one reads column `i`.
+    fn renumbered(&self, columns: HashMap<usize, u32>) -> Self {
+        let mut tree = self.tree.clone();
+        for node in tree.iter_mut() {
+            if let Token::Variable(column) = Token::of(node)
+                && let Some(&new) = columns.get(&column)
+            {
+                *node = Token::Variable(new as usize).node();
+            }
+        }
+        tree.into()
+    }
+
+    /// The operation that first stops being finite on this row, such as `log(-1.0)`.
+    fn first_fault(&self, row: Vec<f64>) -> String {
+        let fault = oracle::first_fault(&self.tree, &row);
+        fault.map_or_else(|| "a number too large for float64".into(), |fault| infix::print(&fault, |_| ""))
+    }
+
+    /// Pickles as text, which every later version reads.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, (String,))> {
+        Ok((py.get_type::<Self>(), (self.text(HashMap::new()),)))
+    }
+
+    #[getter]
+    fn length(&self) -> usize {
+        self.tree.len()
+    }
+
+    #[getter]
+    fn depth(&self) -> usize {
+        depth(&self.tree)
+    }
+
+    /// The columns that it reads, in rising order.
+    #[getter]
+    fn columns(&self) -> Vec<usize> {
+        let mut columns: Vec<usize> = variables(&self.tree).collect();
+        columns.sort_unstable();
+        columns.dedup();
+        columns
+    }
+
+    #[getter]
+    fn constants(&self) -> Vec<f64> {
+        constants(&self.tree).map(|index| self.tree[index].value).collect()
+    }
+
+    /// In prefix order: ("constant" or "literal", value), ("pi", None), ("variable", column) or (operator, arity).
+    fn tokens<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let token = |node| match Token::of(node) {
+            Token::Constant(value) => ("constant", value).into_bound_py_any(py),
+            Token::Literal(value) => ("literal", value).into_bound_py_any(py),
+            Token::Pi => ("pi", py.None()).into_bound_py_any(py),
+            Token::Variable(column) => ("variable", column).into_bound_py_any(py),
+            Token::Call(op) => (op.name(), op.arity()).into_bound_py_any(py),
+        };
+        self.tree.iter().map(token).collect()
+    }
+
+    fn complexity(&self, measure: &str, ranges: HashMap<usize, (f64, f64)>) -> PyResult<f64> {
+        let measure = serde_json::from_value(measure.into()).map_err(|error| value_error(format!("complexity: {error}")))?;
+        let range = |column| ranges.get(&column).map_or(Interval::ALL, |&(low, high)| Interval { low, high });
+        let ranges: Vec<Interval> = (0..ranges.keys().max().map_or(0, |last| last + 1)).map(range).collect();
+        Ok(Gauge::default().measure(measure, &self.tree, &ranges))
+    }
+}

@@ -1,0 +1,157 @@
+//! Levenberg-Marquardt with variable projection (Golub and Pereyra 1973, in Kaufman's form).
+//!
+//! Each pass over the rows sums the normal equations at the current constants. The weights are then solved exactly,
+//! and a damped step is taken in the inner constants alone. The Jacobian is never stored.
+
+use parsimon_tree::Node;
+
+use super::roles::{self, Role};
+use super::{Equations, Estimate};
+use crate::machine::blocks;
+use crate::{Machine, Real, Sample, constants};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// The most steps in the inner constants. Weights are solved even with none.
+    pub steps: usize,
+    /// Stop when a step promises less than this share of the error.
+    pub tolerance: f64,
+    /// Give up when the sum of squares does not promise to fall below this.
+    pub bar: f64,
+}
+
+impl Effort {
+    pub const fn new(steps: usize, tolerance: f64) -> Self {
+        Self { steps, tolerance, bar: f64::INFINITY }
+    }
+}
+
+#[derive(Default)]
+pub struct Fitter<T> {
+    pub machine: Machine<T>,
+    roles: Vec<Role>,
+    positions: Vec<usize>,
+    /// The best constants so far, and the equations there with the weights swept.
+    best: Vec<f64>,
+    at_best: Equations,
+    trial: Equations,
+}
+
+impl<T: Real> Fitter<T> {
+    /// Moves the free constants to a local least-squares optimum, and returns the sum of squares there.
+    /// Returns `None` if the formula is not finite on every row, or does not promise to clear the bar.
+    pub fn fit(&mut self, formula: &mut [Node], sample: &Sample<T>, effort: Effort) -> Option<f64> {
+        roles::assign(formula, &mut self.roles);
+        self.positions.clear();
+        self.positions.extend(constants(formula));
+        self.machine.differentiate(formula, sample, None);
+        let mut error = self.solve_weights(formula, sample)?;
+        self.keep(formula);
+
+        let mut damping = 1e-4;
+        let steps = if self.roles.iter().all(|&role| role == Role::Weight) { 0 } else { effort.steps };
+        for _ in 0..steps {
+            let promised = error - self.plan_step(damping);
+            // The linear model can fall short of the true gain, so the bar allows for half as much again.
+            if promised.is_nan() || promised <= effort.tolerance * error || error - 1.5 * promised > effort.bar {
+                break;
+            }
+            for (constant, &position) in self.positions.iter().enumerate() {
+                formula[position].value = self.best[constant] + self.trial.solution(constant);
+            }
+            match self.solve_weights(formula, sample).filter(|&reached| reached < error) {
+                Some(reached) => {
+                    damping *= if error - reached > 0.25 * promised { 0.2 } else { 2.0 };
+                    error = reached;
+                    self.keep(formula);
+                }
+                None => damping = (damping * 10.0).max(0.01),
+            }
+        }
+        self.positions.iter().zip(&self.best).for_each(|(&position, &value)| formula[position].value = value);
+        // What the equations predict can be spoilt by rounding, so the result is measured.
+        (error <= effort.bar).then(|| self.machine.squared_error(formula, sample)).filter(|error| error.is_finite())
+    }
+
+    /// The constants and their covariance after a [`fit`](Self::fit) that returned an error.
+    pub fn estimate(&mut self, estimate: &mut Estimate) {
+        self.plan_step(0.0);
+        estimate.equations.copy_from(&self.trial);
+        estimate.values.clone_from(&self.best);
+        estimate.positions.clone_from(&self.positions);
+        estimate.fixed.clear();
+        estimate.fixed.resize(self.best.len(), false);
+    }
+
+    /// Whether a constant of the last formula, counted in reading order, is the weight of an outermost term.
+    pub fn is_weight(&self, constant: usize) -> bool {
+        self.roles[constant] == Role::Weight
+    }
+
+    fn keep(&mut self, formula: &[Node]) {
+        self.best.clear();
+        self.best.extend(self.positions.iter().map(|&position| formula[position].value));
+        std::mem::swap(&mut self.at_best, &mut self.trial);
+    }
+
+    /// Leaves a step from the best constants in `trial`, and returns the sum of squares that it predicts.
+    fn plan_step(&mut self, damping: f64) -> f64 {
+        self.trial.copy_from(&self.at_best);
+        let inner = (0..self.roles.len()).filter(|&constant| self.roles[constant] != Role::Weight);
+        inner.clone().for_each(|constant| self.trial.damp(constant, damping));
+        inner.for_each(|constant| self.trial.sweep(constant));
+        self.trial.squared_error()
+    }
+
+    /// Sets the weights to their optimum, leaves the equations there in `trial`, and returns the sum of squares.
+    fn solve_weights(&mut self, formula: &mut [Node], sample: &Sample<T>) -> Option<f64> {
+        const MAX_PASSES: usize = 4;
+        for _ in 0..MAX_PASSES {
+            let before = self.sum_equations(formula, sample)?;
+            let weights = (0..self.roles.len()).filter(|&constant| self.roles[constant] == Role::Weight);
+            weights.clone().for_each(|constant| self.trial.sweep(constant));
+            let mut stale = false;
+            for (constant, &role) in self.roles.iter().enumerate() {
+                if let Role::Inner { weight: Some(weight) } = role {
+                    match 1.0 + self.trial.solution(weight) / formula[self.positions[weight]].value {
+                        growth if growth.is_finite() => self.trial.rescale(constant, growth),
+                        _ => stale = true,
+                    }
+                }
+            }
+            for constant in weights {
+                formula[self.positions[constant]].value += self.trial.solution(constant);
+                self.trial.set_solution(constant, 0.0);
+            }
+            // When nearly all of the error cancels, what remains is rounding: pass again from the new weights.
+            if !stale && self.trial.squared_error() >= T::EPSILON.sqrt() * before {
+                break;
+            }
+        }
+        Some(self.trial.squared_error().max(0.0)).filter(|error| error.is_finite())
+    }
+
+    /// One pass over the rows. Returns the sum of squares at the formula's own constants.
+    fn sum_equations(&mut self, formula: &[Node], sample: &Sample<T>) -> Option<f64> {
+        self.machine.update_constants(formula);
+        // A finite formula can lack a derivative on some rows, as sqrt(c*x) does at x = 0. Those count as zero.
+        for mend in [false, true] {
+            self.trial.reset(self.roles.len());
+            for rows in blocks(sample) {
+                let columns = self.machine.run(sample, rows);
+                for constant in (0..self.roles.len()).filter(|_| mend) {
+                    let undefined = columns[constant].iter_mut().filter(|slope| !(**slope).into().is_finite());
+                    undefined.for_each(|slope| *slope = T::default());
+                }
+                self.trial.add_rows(columns);
+                if !self.trial.squared_error().is_finite() {
+                    return None;
+                }
+            }
+            if self.trial.is_finite() {
+                return Some(self.trial.squared_error());
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,111 @@
+//! Dijkstra's shunting yard, which needs no recursion however deep the text nests.
+
+use parsimon_tree::{MAX_LENGTH, Node, SyntaxError, Tree};
+
+use super::lexer::{self, Word};
+use super::{Binding, function, mark};
+use crate::{Op, Token};
+
+/// Parses `text` as written, simplifying nothing. `column` gives the index for a variable's name, or an error message.
+pub fn parse(text: &str, mut column: impl FnMut(&str) -> Result<usize, String>) -> Result<Tree, SyntaxError> {
+    let mut yard = Yard { expects_operand: true, ..Yard::default() };
+    let mut rest = text;
+    loop {
+        rest = rest.trim_start();
+        let fail = |message| SyntaxError::at(text, rest, message);
+        let (word, after) = lexer::next(rest).map_err(fail)?;
+        if yard.expects_operand { yard.operand(&word, &mut column) } else { yard.operator(&word) }.map_err(fail)?;
+        if yard.postfix.len() + yard.waiting.len() > MAX_LENGTH {
+            return Err(fail(format!("a formula may have at most {MAX_LENGTH} nodes")));
+        }
+        if word == Word::End {
+            return Ok(Tree::from_postfix(&yard.postfix));
+        }
+        rest = after;
+    }
+}
+
+enum Waiting {
+    Operator(Op),
+    Group,
+    Call { op: Op, commas: usize },
+}
+
+#[derive(Default)]
+struct Yard {
+    postfix: Vec<Node>,
+    waiting: Vec<Waiting>,
+    expects_operand: bool,
+    /// Whether the latest operand is a bare number, which takes a minus sign before it as its own.
+    bare_number: bool,
+}
+
+impl Yard {
+    fn operand(&mut self, word: &Word, column: impl FnOnce(&str) -> Result<usize, String>) -> Result<(), String> {
+        match word {
+            Word::Number(token) => self.leaf(*token),
+            Word::Name(name) => self.leaf(Token::Variable(column(name)?)),
+            Word::Function(name) => {
+                let op = function(name).ok_or_else(|| format!("there is no function `{name}`"))?;
+                self.waiting.push(Waiting::Call { op, commas: 0 });
+            }
+            Word::Open => self.waiting.push(Waiting::Group),
+            Word::Mark(Op::Sub) => self.waiting.push(Waiting::Operator(Op::Neg)),
+            Word::Mark(Op::Add) => {}
+            _ => return Err("expected a number, a name or `(`".into()),
+        }
+        Ok(())
+    }
+
+    fn operator(&mut self, word: &Word) -> Result<(), String> {
+        let binding = |op| mark(op).map_or(Binding::Atom, |(_, binding)| binding);
+        let loosest = if let Word::Mark(op) = word { binding(*op) } else { Binding::Sum };
+        // Powers group from the right, so they complete nothing.
+        while let Some(&Waiting::Operator(op)) = self.waiting.last()
+            && binding(op) >= loosest
+            && loosest != Binding::Power
+        {
+            self.waiting.pop();
+            self.apply(op);
+        }
+        match (word, self.waiting.last_mut()) {
+            (Word::Mark(op), _) => self.waiting.push(Waiting::Operator(*op)),
+            (Word::Comma, Some(Waiting::Call { commas, .. })) => *commas += 1,
+            (Word::Close, Some(_)) => return self.close(),
+            (Word::End, None) => {}
+            (Word::End, Some(_)) => return Err("expected `)`".into()),
+            (Word::Close, None) => return Err("this `)` closes nothing".into()),
+            _ => return Err("expected an operator, such as `*`".into()),
+        }
+        self.expects_operand = true;
+        Ok(())
+    }
+
+    fn close(&mut self) -> Result<(), String> {
+        self.bare_number = false;
+        match self.waiting.pop() {
+            Some(Waiting::Call { op, commas }) if commas + 1 == op.arity() => self.apply(op),
+            Some(Waiting::Call { op, commas }) => {
+                return Err(format!("`{}` takes {} argument(s), not {}", op.name(), op.arity(), commas + 1));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn leaf(&mut self, token: Token) {
+        self.postfix.push(token.node());
+        self.expects_operand = false;
+        self.bare_number = matches!(token, Token::Constant(_) | Token::Literal(_));
+    }
+
+    fn apply(&mut self, op: Op) {
+        let end = self.postfix.len();
+        if std::mem::take(&mut self.bare_number) && op == Op::Neg {
+            self.postfix[end - 1].value *= -1.0;
+        } else {
+            let start = (0..op.arity()).fold(end, |start, _| start - self.postfix[start - 1].size as usize);
+            self.postfix.push(Node { size: (end - start + 1) as u32, ..Token::Call(op).node() });
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Rows to evaluate formulas on: inputs, a target and perhaps weights.
+
+use crate::{Columns, Real};
+
+pub(crate) const TARGET: usize = 0;
+pub(crate) const SCALE: usize = 1;
+pub(crate) const FIRST_INPUT: usize = 2;
+
+#[derive(Debug, Default)]
+pub struct Sample<T> {
+    pub(crate) columns: Columns<T>,
+    pub(crate) weighted: bool,
+}
+
+impl<T: Real> Sample<T> {
+    pub fn new(inputs: usize, rows: usize) -> Self {
+        Self { columns: Columns::new(FIRST_INPUT + inputs, rows), weighted: false }
+    }
+
+    /// Keeps the storage, and forgets the values.
+    pub fn resize(&mut self, rows: usize) {
+        self.columns.reshape(self.columns.count(), rows);
+        self.weighted = false;
+    }
+
+    pub fn rows(&self) -> usize {
+        self.columns.rows()
+    }
+
+    pub fn inputs(&self) -> usize {
+        self.columns.count() - FIRST_INPUT
+    }
+
+    pub fn input(&self, column: usize) -> &[T] {
+        &self.columns[FIRST_INPUT + column]
+    }
+
+    pub fn target(&self) -> &[T] {
+        &self.columns[TARGET]
+    }
+
+    /// What each row's residual is multiplied by: the square root of its weight.
+    pub fn scales(&self) -> Option<&[T]> {
+        self.weighted.then(|| &self.columns[SCALE])
+    }
+
+    pub fn set_input(&mut self, column: usize, values: impl IntoIterator<Item = f64>) {
+        self.set(FIRST_INPUT + column, values);
+    }
+
+    pub fn set_target(&mut self, values: impl IntoIterator<Item = f64>) {
+        self.set(TARGET, values);
+    }
+
+    pub fn set_scales(&mut self, values: impl IntoIterator<Item = f64>) {
+        self.set(SCALE, values);
+        self.weighted = true;
+    }
+
+    fn set(&mut self, column: usize, values: impl IntoIterator<Item = f64>) {
+        self.columns.set(column, values.into_iter().map(T::of));
+        // Zeros would send the padding down the slow paths of the elementary functions, as in sin(1/x).
+        if let Some(&last) = self.columns[column].last() {
+            let rows = self.rows();
+            self.columns.padded_mut(column)[rows..].fill(last);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! What the symbols of a formula's nodes mean. The numbering is the same in every formula and every grammar.
+
+use parsimon_tree::{Node, Symbol, Tree, children};
+
+use crate::Op;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Token {
+    /// A number that fitting may change.
+    Constant(f64),
+    /// A number that belongs to the form, such as the 2 of `x**2`.
+    Literal(f64),
+    Pi,
+    Call(Op),
+    /// The index of a column.
+    Variable(usize),
+}
+
+const CONSTANT: Symbol = 0;
+const LITERAL: Symbol = 1;
+const PI: Symbol = 2;
+const FIRST_CALL: Symbol = 3;
+/// Leaves room for more operators, so that stored formulas keep their meaning.
+const FIRST_VARIABLE: Symbol = 64;
+
+impl Token {
+    #[inline]
+    pub fn of(node: &Node) -> Self {
+        match node.symbol {
+            FIRST_VARIABLE.. => Self::Variable((node.symbol - FIRST_VARIABLE) as usize),
+            CONSTANT => Self::Constant(node.value),
+            LITERAL => Self::Literal(node.value),
+            PI => Self::Pi,
+            symbol => Self::Call(Op::ALL[(symbol - FIRST_CALL) as usize]),
+        }
+    }
+
+    /// A node of size 1.
+    pub const fn node(self) -> Node {
+        match self {
+            Self::Constant(value) => Node::leaf(CONSTANT, value),
+            Self::Literal(value) => Node::leaf(LITERAL, value),
+            Self::Pi => Node::leaf(PI, 0.0),
+            Self::Call(op) => Node::leaf(FIRST_CALL + op as Symbol, 0.0),
+            Self::Variable(column) => Node::leaf(FIRST_VARIABLE + column as Symbol, 0.0),
+        }
+    }
+
+    pub fn number(self) -> Option<f64> {
+        match self {
+            Self::Constant(value) | Self::Literal(value) => Some(value),
+            Self::Pi => Some(std::f64::consts::PI),
+            Self::Call(_) | Self::Variable(_) => None,
+        }
+    }
+}
+
+/// The positions of the free constants, in reading order.
+pub fn constants(nodes: &[Node]) -> impl Iterator<Item = usize> + Clone {
+    (0..nodes.len()).filter(|&index| nodes[index].symbol == CONSTANT)
+}
+
+/// The column of each variable, in reading order, repeats included.
+pub fn variables(nodes: &[Node]) -> impl Iterator<Item = usize> + Clone {
+    nodes.iter().filter_map(|node| Some(node.symbol.checked_sub(FIRST_VARIABLE)? as usize))
+}
+
+/// Whether `nodes`, which may come from a damaged file, is one whole formula.
+pub fn is_formula(nodes: &[Node]) -> bool {
+    let in_bounds = |(index, node): (usize, &Node)| {
+        let unused = FIRST_CALL + Op::ALL.len() as Symbol..FIRST_VARIABLE;
+        !unused.contains(&node.symbol) && node.value.is_finite() && (1..=nodes.len() - index).contains(&(node.size as usize))
+    };
+    let consistent = |(index, node): (usize, &Node)| {
+        let arity = if let Token::Call(op) = Token::of(node) { op.arity() } else { 0 };
+        let sizes = children(nodes, index).map(|child| nodes[child].size);
+        sizes.clone().count() == arity && sizes.sum::<u32>() + 1 == node.size
+    };
+    nodes.first().is_some_and(|root| root.size as usize == nodes.len())
+        && nodes.iter().enumerate().all(in_bounds)
+        && nodes.iter().enumerate().all(consistent)
+}
+
+/// Appending formulas to a tree.
+pub trait Write {
+    fn leaf(&mut self, token: Token);
+    /// Appends `op` applied to the subtrees that `arguments` appends.
+    fn call(&mut self, op: Op, arguments: impl FnOnce(&mut Self));
+    /// Applies `op` to the subtree that begins at `start` and, if it is binary, the one that `second` appends.
+    fn wrap(&mut self, start: usize, op: Op, second: impl FnOnce(&mut Self));
+}
+
+impl Write for Tree {
+    fn leaf(&mut self, token: Token) {
+        self.push(token.node());
+    }
+
+    fn call(&mut self, op: Op, arguments: impl FnOnce(&mut Self)) {
+        self.wrap(self.len(), op, arguments);
+    }
+
+    fn wrap(&mut self, start: usize, op: Op, second: impl FnOnce(&mut Self)) {
+        self.open_before(start, Token::Call(op).node().symbol);
+        second(self);
+        self.close(start);
+    }
+}

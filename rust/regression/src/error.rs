@@ -1,0 +1,13 @@
+//! Why a search cannot start.
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Setting(String),
+    #[error("{0}")]
+    Table(String),
+    #[error("the stored run cannot be continued: {0}")]
+    State(String),
+    #[error("cannot start the threads: {0}")]
+    Threads(#[from] parsimon_evolve::ThreadError),
+}

@@ -1,0 +1,113 @@
+//! From the search's formulas to a front for people: refitted in `f64` in the user's units, simplified, snapped to
+//! exact numbers, rounded, and with one of them chosen.
+
+mod description;
+mod polish;
+mod round;
+mod tidy;
+
+use std::time::Duration;
+
+use parsimon_numeric::batch::{self, Target};
+use parsimon_numeric::fit::{Effort, Fitter};
+use parsimon_numeric::{Gauge, Token};
+use parsimon_tree::Tree;
+use polish::{Draft, Finisher, Reference};
+
+use crate::archive::{Crew, keep_front};
+use crate::noise::choose_loss;
+use crate::problem::Regression;
+use crate::table::{Data, Table, Units};
+use crate::Loss;
+
+/// How many of the best formulas are tidied.
+const TIDIED: usize = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Member {
+    /// In the user's units.
+    pub tree: Tree,
+    /// On all rows.
+    pub loss: f64,
+    pub complexity: f64,
+    /// In nats, from an arbitrary origin. The default choice has the least.
+    pub description_length: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Front {
+    /// Simplest first, each with a lower loss than the one before.
+    pub members: Vec<Member>,
+    pub chosen: usize,
+    pub loss: Loss,
+}
+
+/// Roughly how long finishing takes, which a deadline has to leave room for.
+pub fn duration(table: &Table, threads: usize) -> Duration {
+    let nanoseconds = 5_000_000 + 8_000 * table.rows() + 150 * table.input.y.len();
+    Duration::from_nanos((nanoseconds / threads.min(4)) as u64)
+}
+
+/// The length of the shortest of `formulas` that fits to the precision of the data.
+pub fn shortest_exact(table: &Table, mut formulas: Vec<Tree>, loss: Loss) -> Option<usize> {
+    formulas.sort_by_key(|formula| formula.len());
+    let data: Data<f64> = table.data(table.rows().min(1024), loss, Units::Search);
+    let (floor, mut fitter) = (polish::exact_share(table, loss) * data.total, Fitter::default());
+    // With hardly more rows than constants, any form fits exactly.
+    formulas.retain(|formula| formula.len() < 2 * data.sample.rows());
+    formulas.into_iter().find_map(|mut formula| {
+        fitter.fit(&mut formula, &data.sample, Effort::new(12, 0.05)).filter(|&error| error <= floor).map(|_| formula.len())
+    })
+}
+
+/// `formulas` are in the search's units, simplest first.
+pub fn finish(table: &Table, problem: &Regression, mut formulas: Vec<Tree>, crew: &mut Crew) -> Front {
+    let loss = problem.settings.loss.unwrap_or_else(|| {
+        let sampled: Vec<Tree> = formulas.iter().rev().step_by(formulas.len() / 4 + 1).cloned().collect();
+        choose_loss(table, &sampled, table.rows().min(2048), Loss::Squared)
+    });
+    formulas.push(Tree::from(&[Token::Constant(0.0).node()][..]));
+    let reference = Reference::new(table, problem, loss);
+
+    let mut drafts: Vec<Option<Draft>> = vec![None; formulas.len()];
+    crew.for_each(formulas.iter().zip(&mut drafts), |(formula, draft), (workspace, _)| {
+        *draft = Finisher::new(&reference, workspace).polish(formula);
+    });
+    let mut drafts: Vec<Draft> = drafts.into_iter().flatten().collect();
+    drafts.sort_by(|a, b| a.description_length.total_cmp(&b.description_length));
+    crew.for_each(drafts.iter_mut().enumerate(), |(place, draft), (workspace, _)| {
+        let mut finisher = Finisher::new(&reference, workspace);
+        if place < TIDIED {
+            finisher.tidy(draft);
+        }
+        finisher.round(draft);
+    });
+
+    let scales = table.scales(loss);
+    let target = Target { y: table.input.y, scales: scales.as_ref().map(|scales| scales.view()) };
+    let trees: Vec<_> = drafts.iter().map(|draft| &draft.tree[..]).collect();
+    let (mut losses, share) = (vec![0.0; trees.len()], trees.len().div_ceil(crew.threads()).max(1));
+    crew.for_each(trees.chunks(share).zip(losses.chunks_mut(share)), |(trees, losses), _| {
+        batch::score::<f64, f64>(trees, table.input.x, target, losses);
+    });
+    let member = |(draft, loss): (Draft, f64)| Member {
+        complexity: Gauge::default().measure(problem.settings.complexity, &draft.tree, &reference.ranges),
+        description_length: draft.description_length,
+        tree: draft.tree,
+        loss,
+    };
+    let exact: Vec<bool> = drafts.iter().map(|draft| draft.error <= reference.floor).collect();
+    assemble(drafts.into_iter().zip(losses).map(member).zip(exact).filter(|(member, _)| !member.loss.is_nan()).collect(), loss)
+}
+
+/// Chooses, and keeps the front that passes through the choice. Each member comes with whether it is exact.
+fn assemble(candidates: Vec<(Member, bool)>, loss: Loss) -> Front {
+    let best = candidates.iter().min_by(|a, b| a.0.description_length.total_cmp(&b.0.description_length));
+    let (chosen, is_exact) = best.expect("a constant always fits").clone();
+    // What dominates the choice does so by fitting noise or by risking a pole. Past an exact formula lies only noise.
+    let is_rival = |member: &Member| member.loss <= chosen.loss && (member.complexity <= chosen.complexity || is_exact);
+    let mut members: Vec<Member> = candidates.into_iter().map(|(member, _)| member).filter(|member| !is_rival(member)).collect();
+    members.push(chosen.clone());
+    keep_front(&mut members, |member| (member.loss.min(f64::MAX), member.complexity, member.tree.len()));
+    Front { chosen: members.iter().position(|member| *member == chosen).unwrap_or(0), members, loss }
+}

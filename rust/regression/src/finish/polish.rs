@@ -1,0 +1,93 @@
+//! Refitting a formula in `f64` and in the user's units.
+
+use parsimon_numeric::Interval;
+use parsimon_numeric::fit::{Effort, Fitter};
+use parsimon_tree::{Node, Tree};
+
+use super::description::description_length;
+use crate::Loss;
+use crate::algebra::{Part, Style};
+use crate::problem::{Regression, Workspace};
+use crate::table::{Data, Table, Units};
+
+/// What every formula is finished against.
+pub struct Reference<'a, 'data> {
+    pub table: &'a Table<'data>,
+    pub problem: &'a Regression,
+    pub ranges: Vec<Interval>,
+    pub data: Data<f64>,
+    /// The same rows in the search's units, if fitting has to start there.
+    centred: Option<Data<f64>>,
+    /// The sum of squares of an exact fit.
+    pub floor: f64,
+}
+
+impl<'a, 'data> Reference<'a, 'data> {
+    pub fn new(table: &'a Table<'data>, problem: &'a Regression, loss: Loss) -> Self {
+        let data = table.data(table.rows(), loss, Units::User);
+        Self {
+            table,
+            problem,
+            ranges: table.ranges(Units::User),
+            centred: table.is_centred().then(|| table.data(table.rows(), loss, Units::Search)),
+            floor: (exact_share(table, loss) * data.total).max(1e-30 * data.energy).max(f64::MIN_POSITIVE),
+            data,
+        }
+    }
+}
+
+/// The unexplained share of the variance at which a fit counts as exact.
+pub fn exact_share(table: &Table, loss: Loss) -> f64 {
+    let rows = table.rows().min(256);
+    let data: Data<f64> = table.data(rows, loss, Units::User);
+    let is_single = table.targets(rows).all(|y| f64::from(y as f32) == y) && table.targets(rows).any(|y| (y * 64.0).fract() != 0.0);
+    let precision: f64 = if is_single { 2.0 * f64::from(f32::EPSILON) } else { 8.0 * f64::EPSILON };
+    (precision.powi(2) * data.energy / data.total).clamp(1e-22, 1e-10).min(1.0)
+}
+
+/// A fitted formula in the user's units.
+#[derive(Clone)]
+pub struct Draft {
+    pub tree: Tree,
+    pub error: f64,
+    pub description_length: f64,
+}
+
+pub struct Finisher<'a, 'data> {
+    pub reference: &'a Reference<'a, 'data>,
+    pub workspace: &'a mut Workspace,
+    pub fitter: Fitter<f64>,
+}
+
+impl<'a, 'data> Finisher<'a, 'data> {
+    pub fn new(reference: &'a Reference<'a, 'data>, workspace: &'a mut Workspace) -> Self {
+        Self { reference, workspace, fitter: Fitter::default() }
+    }
+
+    pub fn polish(&mut self, formula: &[Node]) -> Option<Draft> {
+        let mut formula = Tree::from(formula);
+        if let Some(centred) = &self.reference.centred {
+            self.fitter.fit(&mut formula, &centred.sample, Effort::new(20, 1e-4))?;
+        }
+        let value = self.read(&self.reference.table.convert(&formula, Units::User));
+        // An intercept of exactly zero would be simplified away, and a formula of nothing else never fitted.
+        self.fit(value, if formula.len() == 1 { Style::Weighted } else { Style::Bare })
+    }
+
+    pub fn read(&mut self, formula: &[Node]) -> Part {
+        self.workspace.algebra.read(formula, self.reference.problem.vocabulary, &self.reference.ranges)
+    }
+
+    /// Writes `value` as a tree, and fits that.
+    pub fn fit(&mut self, value: Part, style: Style) -> Option<Draft> {
+        let Reference { table, problem, data, .. } = self.reference;
+        let mut tree = Tree::default();
+        self.workspace.algebra.write(value, style, &mut tree);
+        let tolerance = 0.05 / data.sample.rows().min(1000) as f64;
+        let steps = (100_000 / data.sample.rows()).clamp(6, 40);
+        let error = self.fitter.fit(&mut tree, &data.sample, Effort::new(steps, tolerance))?;
+        let risk = problem.risk(&table.convert(&tree, Units::Search), self.workspace);
+        let description_length = description_length(&tree, error, risk, self.reference);
+        tree.iter().all(|node| node.value.is_finite()).then_some(Draft { tree, error, description_length })
+    }
+}

@@ -1,0 +1,109 @@
+//! Passing a subtree through a function, with a shift and a scale that put the function's bend among its values.
+
+use std::f64::consts::TAU;
+
+use parsimon_evolve::{Breeding, Rng, Variation};
+use parsimon_numeric::{Interval, Op, Token, Write};
+use parsimon_tree::{Node, Tree, subtree};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::{log_uniform, varying_node, write_line};
+use crate::problem::Regression;
+use crate::vocabulary::Vocabulary;
+
+/// op(slope*(v - anchor)), or of the square of that. A binary operator has `other` as its other argument.
+pub struct Curve {
+    op: Op,
+    slope: f64,
+    anchor: f64,
+    squared: bool,
+    other: f64,
+}
+
+impl Curve {
+    /// Draws a curve that is finite and not flat over `values`.
+    pub fn draw(vocabulary: Vocabulary, values: &[f32], rng: &mut Rng) -> Option<Self> {
+        let range = Interval::hull(values.iter().map(|&value| value.into()));
+        if !(range.is_finite() && range.width() > 0.0) {
+            return None;
+        }
+        let is_curved = |op: &&Op| vocabulary.has(**op) && !matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Neg);
+        let op = *(0..32).filter_map(|_| Op::ALL.choose(rng)).find(is_curved)?;
+        (0..8).find_map(|_| {
+            let gap = range.width() * log_uniform(rng, 0.02, 3.0);
+            let inside = f64::from(*values.choose(rng)?);
+            let anchor = *[0.0, 0.0, inside, inside, range.low - gap, range.high + gap].choose(rng)?;
+            let turns = match op {
+                Op::Sin | Op::Cos => log_uniform(rng, 2.0, 8.0 * TAU),
+                _ => log_uniform(rng, 0.5, 8.0),
+            };
+            let slope = turns / range.width() * if rng.random() { 1.0 } else { -1.0 };
+            let squared = matches!(op, Op::Exp | Op::Div) && vocabulary.has_exponent(2.0) && rng.random_bool(0.3);
+            let curve = Self { op, slope, anchor, squared, other: if op == Op::Pow { rng.random_range(-2.5..3.0) } else { 0.0 } };
+            let image = op.range(curve.arguments(range, Interval::point, Op::range));
+            (image.is_finite() && image.width() > 0.0).then_some(curve)
+        })
+    }
+
+    /// The operator's arguments at `v`, in any kind of number.
+    fn arguments<V: Copy>(&self, v: V, number: fn(f64) -> V, apply: fn(Op, [V; 2]) -> V) -> [V; 2] {
+        let line = apply(Op::Mul, [apply(Op::Sub, [v, number(self.anchor)]), number(self.slope)]);
+        let square = apply(Op::Square, [line; 2]);
+        match (self.op, self.squared) {
+            (Op::Div, true) => [number(1.0), apply(Op::Add, [square, number(1.0)])],
+            (Op::Div | Op::Aq, _) => [number(1.0), line],
+            (_, true) => [apply(Op::Neg, [square; 2]); 2],
+            _ => [line, number(self.other)],
+        }
+    }
+
+    fn value(&self, v: f64) -> f64 {
+        self.op.scalar(self.arguments(v, |number| number, Op::scalar))
+    }
+
+    pub fn write(&self, argument: &[Node], tree: &mut Tree) {
+        tree.call(self.op, |tree| {
+            if matches!(self.op, Op::Div | Op::Aq) {
+                tree.leaf(Token::Constant(1.0));
+            }
+            let start = tree.len();
+            write_line(tree, self.slope, -self.slope * self.anchor, |tree| tree.append(argument));
+            if self.squared {
+                tree.wrap(start, Op::Square, |_| ());
+                match self.op {
+                    Op::Div => tree.wrap(start, Op::Add, |tree| tree.leaf(Token::Constant(1.0))),
+                    _ => tree.wrap(start, Op::Neg, |_| ()),
+                }
+            }
+            if matches!(self.op, Op::Pow | Op::Min | Op::Max) {
+                tree.leaf(Token::Constant(self.other));
+            }
+        });
+    }
+}
+
+/// Puts a curve above a subtree, or in place of the function that is there.
+pub struct Bend;
+
+impl Variation<Regression> for Bend {
+    fn vary(&self, breeding: &mut Breeding<Regression>, child: &mut Tree) -> Option<()> {
+        let (problem, parent, rng) = (breeding.problem, breeding.parent(), &mut breeding.rng);
+        let site = varying_node(parent, rng)?;
+        let is_function = matches!(Token::of(&parent[site]), Token::Call(op) if op.arity() == 1 || op == Op::Pow);
+        let argument = subtree(parent, site + usize::from(is_function && rng.random_bool(0.6)));
+        let machine = &mut breeding.workspace.fitter.machine;
+        let rows = [0; 2].map(|_| rng.random_range(0..problem.data.sample.rows()));
+        let old = machine.values(subtree(parent, site), &problem.data.sample);
+        let old = rows.map(|row| f64::from(old[row]));
+        let values = machine.values(argument, &problem.data.sample);
+        let curve = Curve::draw(problem.vocabulary, values, rng)?;
+        // The curve is scaled, and perhaps shifted, to agree with the old subtree on a row or two.
+        let new = rows.map(|row| curve.value(values[row].into()));
+        let slope = if rng.random() { (old[0] - old[1]) / (new[0] - new[1]) } else { (old[0] + old[1]) / (new[0] + new[1]) };
+        let offset = (old[0] + old[1] - slope * (new[0] + new[1])) / 2.0;
+        let offset = if offset.abs() < 1e-9 * old[0].abs() { 0.0 } else { offset };
+        child.replace_with(parent, site, |child| write_line(child, slope, offset, |child| curve.write(argument, child)));
+        Some(())
+    }
+}

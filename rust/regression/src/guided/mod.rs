@@ -1,0 +1,39 @@
+//! Variation that looks at the data, or that knows a formula to be a sum of terms.
+
+mod bend;
+mod constants;
+mod graft;
+mod library;
+mod relax;
+mod terms;
+
+pub use bend::Bend;
+pub use constants::{Jiggle, Prune};
+pub use graft::Graft;
+pub use library::Library;
+use parsimon_evolve::Rng;
+use parsimon_numeric::{Op, Token, Write, variables};
+use parsimon_tree::{Node, Tree, subtree};
+use rand::RngExt;
+pub use relax::Relax;
+pub use terms::{Regroup, TermCrossover, WithIntercept};
+
+/// Draws a node whose value varies with the row.
+fn varying_node(formula: &[Node], rng: &mut Rng) -> Option<usize> {
+    let varies = |&index: &usize| variables(subtree(formula, index)).next().is_some();
+    (0..8).map(|_| rng.random_range(0..formula.len())).find(varies)
+}
+
+/// Appends `slope` times what `write` appends, plus `offset`.
+fn write_line(tree: &mut Tree, slope: f64, offset: f64, write: impl FnOnce(&mut Tree)) {
+    let start = tree.len();
+    write(tree);
+    tree.wrap(start, Op::Mul, |tree| tree.leaf(Token::Constant(slope)));
+    if offset != 0.0 {
+        tree.wrap(start, Op::Add, |tree| tree.leaf(Token::Constant(offset)));
+    }
+}
+
+fn log_uniform(rng: &mut Rng, low: f64, high: f64) -> f64 {
+    low * (high / low).powf(rng.random())
+}

@@ -1,0 +1,58 @@
+//! Finding products of many variables by fitting their exponents as real numbers, and then rounding them.
+
+use parsimon_evolve::{Breeding, Rng, Variation};
+use parsimon_numeric::fit::Effort;
+use parsimon_numeric::{Op, Token, Write};
+use parsimon_tree::{Node, Tree, ancestors, subtree};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::{log_uniform, varying_node};
+use crate::problem::{Regression, Workspace};
+use crate::snap::{Place, snap};
+
+/// The most columns in one product.
+const FACTORS: usize = 8;
+
+/// Multiplies a product or two by a free power of each positive column.
+pub struct Relax;
+
+impl Variation<Regression> for Relax {
+    fn vary(&self, breeding: &mut Breeding<Regression>, child: &mut Tree) -> Option<()> {
+        let (problem, parent, rng) = (breeding.problem, breeding.parent(), &mut breeding.rng);
+        let Workspace { fitter, estimate, algebra, trees: [before, _], .. } = breeding.workspace;
+        if problem.positive.is_empty() {
+            return None;
+        }
+        child.assign(parent);
+        let first = product(parent, rng);
+        let second = Some(product(parent, rng)).filter(|&second| second != first && rng.random_bool(0.7));
+        // The later site first, so that the earlier one stays where it is.
+        for site in [second.max(Some(first)), second.map(|second| second.min(first))].into_iter().flatten() {
+            before.assign(child);
+            child.replace_with(before, site, |child| {
+                child.append(subtree(before, site));
+                for &column in problem.positive.sample(rng, FACTORS) {
+                    let power = [Token::Variable(column), Token::Constant(1e-3)];
+                    child.wrap(site, Op::Mul, |child| child.call(Op::Pow, |child| power.into_iter().for_each(|token| child.leaf(token))));
+                }
+            });
+        }
+        problem.normalise(child, algebra)?;
+        let error = fitter.fit(child, &problem.data.sample, Effort::new(crate::tune("rsteps", 12.0) as usize, 0.02))?;
+        fitter.estimate(estimate);
+        let limit = error.max(problem.data.floor()) * log_uniform(rng, 0.02, 50.0);
+        snap(child, estimate, |place| place == Place::Exponent, |cost| cost < limit);
+        Some(())
+    }
+}
+
+/// Draws a whole product, rather than one of its factors.
+fn product(formula: &[Node], rng: &mut Rng) -> usize {
+    let site = varying_node(formula, rng).unwrap_or(0);
+    let is_product = |&above: &usize| match Token::of(&formula[above]) {
+        Token::Call(Op::Pow | Op::Sqrt) => !matches!(Token::of(&formula[above + 1]), Token::Call(Op::Add | Op::Sub)),
+        token => matches!(token, Token::Call(Op::Mul | Op::Div)),
+    };
+    ancestors(formula, site).take_while(is_product).last().unwrap_or(site)
+}

@@ -1,0 +1,179 @@
+//! Regression as a problem for the loop: how a child is normalised, fitted and scored.
+
+use parsimon_evolve::{Individual, Problem};
+use parsimon_numeric::fit::{Effort, Estimate, Fitter, Projection};
+use parsimon_numeric::{Bounds, Columns, Gauge, Interval, Op, Token, Write};
+use parsimon_tree::{Grammar, Node, Tree, subtree};
+
+use crate::algebra::{Algebra, Hashes, Part, Style};
+use crate::guided::Library;
+use crate::safety::{Risk, Safety};
+use crate::snap::snap;
+use crate::table::Data;
+use crate::vocabulary::Vocabulary;
+use crate::{Guided, Method, Settings, Textbook, tune};
+
+/// A constant is dropped if that raises the sum of squares by less than this many residual variances.
+const INSIGNIFICANT: f64 = 3.0;
+/// What a risk of poles adds to the logarithm of the error.
+const RISK_PENALTY: f64 = 0.1;
+
+pub struct Regression {
+    pub settings: Settings,
+    pub vocabulary: Vocabulary,
+    pub grammar: Grammar,
+    /// Of each column, in the search's units.
+    pub ranges: Vec<Interval>,
+    /// The usable columns that are above zero on every row.
+    pub positive: Vec<usize>,
+    pub safety: Safety,
+    pub library: Library,
+    /// The rows of the current stage.
+    pub data: Data<f32>,
+    /// The worst front of a full population, by rising complexity. A child that it dominates cannot survive.
+    pub bar: Vec<[f64; 2]>,
+}
+
+#[derive(Default)]
+pub struct Workspace {
+    pub fitter: Fitter<f32>,
+    pub estimate: Estimate,
+    pub algebra: Algebra,
+    pub gauge: Gauge,
+    pub bounds: Bounds,
+    pub projection: Projection<f32>,
+    pub columns: Columns<f32>,
+    pub indices: Vec<usize>,
+    pub trees: [Tree; 2],
+}
+
+impl Data<f32> {
+    /// The sum of squares below which `f32` cannot tell formulas apart.
+    pub fn floor(&self) -> f64 {
+        (2e-12 * self.energy).max(f64::MIN_POSITIVE)
+    }
+}
+
+impl Regression {
+    pub fn read(&self, formula: &[Node], algebra: &mut Algebra) -> Part {
+        algebra.read(formula, self.vocabulary, &self.ranges)
+    }
+
+    /// Rewrites `tree` in normal form, with a weight on every term. Fails if a constant is not finite.
+    pub fn normalise(&self, tree: &mut Tree, algebra: &mut Algebra) -> Option<Hashes> {
+        let value = self.read(tree, algebra);
+        tree.clear();
+        algebra.write(value, Style::Weighted, tree);
+        tree.iter().all(|node| node.value.is_finite()).then(|| algebra.hashes(value))
+    }
+
+    /// The formula that an individual stands for, ready to be fitted.
+    pub fn formula(&self, tree: &[Node], formula: &mut Tree) {
+        formula.clear();
+        if self.settings.guided().is_some() {
+            return formula.append(tree);
+        }
+        formula.call(Op::Add, |formula| {
+            formula.call(Op::Mul, |formula| {
+                formula.leaf(Token::Constant(1.0));
+                formula.append(tree);
+            });
+            formula.leaf(Token::Constant(0.0));
+        });
+    }
+
+    pub fn complexity(&self, formula: &[Node], gauge: &mut Gauge) -> f64 {
+        gauge.measure(self.settings.complexity, formula, &self.ranges)
+    }
+
+    pub fn risk(&self, formula: &[Node], workspace: &mut Workspace) -> Risk {
+        if self.settings.guided().is_some_and(|guided| !guided.pole_check) {
+            return Risk::None;
+        }
+        self.safety.risk(formula, &mut workspace.bounds, &mut workspace.fitter.machine)
+    }
+
+    /// The logarithm of the unexplained share of the variance, rounded so that near copies tie.
+    pub fn accuracy(&self, formula: &[Node], error: f64, data: &Data<f32>, workspace: &mut Workspace) -> f64 {
+        let penalty = if self.risk(formula, workspace) == Risk::None { 0.0 } else { tune("risk", RISK_PENALTY) };
+        let share = error.max(data.floor()) / data.total.max(data.floor());
+        ((share.ln() + penalty) * 1e4).round() / 1e4
+    }
+
+    pub fn set_bar(&mut self, population: &[Individual]) {
+        self.bar.clear();
+        if self.settings.guided().is_some_and(|guided| guided.racing) && population.len() == self.settings.population_size {
+            let worst = population.iter().map(|individual| individual.rank).max();
+            let front = population.iter().filter(|individual| Some(individual.rank) == worst);
+            self.bar.extend(front.map(|individual| [individual.objectives[0], individual.objectives[1]]));
+            self.bar.sort_unstable_by(|a, b| a[1].total_cmp(&b[1]));
+        }
+    }
+
+    fn score_guided(&self, child: &mut Individual, guided: Guided, workspace: &mut Workspace) -> Option<[f64; 2]> {
+        let Data { sample, total, .. } = &self.data;
+        // Snapping may yet shorten the child, so it races against somewhat simpler formulas.
+        let complexity = tune("slack", 0.9) * self.complexity(&child.tree, &mut workspace.gauge) - 2.0;
+        let rival = self.bar[..self.bar.partition_point(|rival| rival[1] <= complexity)].last();
+        let bar = rival.map_or(f64::INFINITY, |rival| total * rival[0].exp());
+        let effort = Effort { steps: tune("steps", 8.0) as usize, tolerance: tune("tol", 2e-3), bar };
+        let mut error = workspace.fitter.fit(&mut child.tree, sample, effort)?;
+
+        let limit = tune("insig", INSIGNIFICANT) * (error / sample.rows() as f64).max(self.data.floor());
+        let Workspace { fitter, estimate, algebra, trees: [shorter, _], .. } = workspace;
+        shorter.assign(&child.tree);
+        let mut bar = error + limit;
+        fitter.estimate(estimate);
+        let accept = |cost| (cost < limit).then(|| bar += 2.0 * cost).is_some();
+        if guided.snapping
+            && snap(shorter, estimate, |_| true, accept)
+            && let Some(hashes) = self.normalise(shorter, algebra)
+            && shorter.len() <= child.tree.len()
+            && self.vocabulary.permits(shorter)
+            && let Some(reached) = fitter.fit(shorter, sample, Effort { steps: 2, bar, ..effort })
+        {
+            std::mem::swap(&mut child.tree, shorter);
+            (child.key, error) = (hashes.shape, reached);
+        } else {
+            let value = self.read(&child.tree, algebra);
+            child.key = algebra.hashes(value).shape;
+        }
+        Some([self.accuracy(&child.tree, error, &self.data, workspace), self.complexity(&child.tree, &mut workspace.gauge)])
+    }
+
+    /// 1 - R^2 after linear scaling, which does not count towards the complexity.
+    fn score_textbook(&self, tree: &mut Tree, textbook: Textbook, workspace: &mut Workspace) -> Option<[f64; 2]> {
+        let Workspace { fitter, gauge, trees: [scaled, _], .. } = workspace;
+        self.formula(tree, scaled);
+        let error = fitter.fit(scaled, &self.data.sample, Effort::new(textbook.fitting_steps, 1e-4))?;
+        tree.assign(subtree(scaled, 3));
+        let share = error / self.data.total.max(self.data.floor());
+        let rounded = textbook.accuracy_decimals.map(|decimals| 10f64.powi(decimals.into()));
+        Some([rounded.map_or(share, |unit| (share * unit).round() / unit), self.complexity(tree, gauge)])
+    }
+}
+
+impl Problem for Regression {
+    type Workspace = Workspace;
+
+    fn grammar(&self) -> &Grammar {
+        &self.grammar
+    }
+
+    fn admit(&self, tree: &mut Tree, workspace: &mut Workspace) -> Option<u64> {
+        match self.settings.method {
+            Method::Nsga2(_) => Some(tree.fingerprint()),
+            Method::Guided(_) => Some(self.normalise(tree, &mut workspace.algebra)?.rough).filter(|_| self.vocabulary.permits(tree)),
+        }
+    }
+
+    fn score(&self, candidates: &mut [Individual], workspace: &mut Workspace) {
+        for child in candidates {
+            let objectives = match self.settings.method {
+                Method::Guided(guided) => self.score_guided(child, guided, workspace),
+                Method::Nsga2(textbook) => self.score_textbook(&mut child.tree, textbook, workspace),
+            };
+            child.objectives.extend(objectives.iter().flatten());
+        }
+    }
+}

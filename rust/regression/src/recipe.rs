@@ -1,0 +1,68 @@
+//! Which parts each method plugs into the loop.
+
+use parsimon_evolve::init::Ptc2;
+use parsimon_evolve::select::CrowdedTournament;
+use parsimon_evolve::survive::{Nsga2, Ties};
+use parsimon_evolve::vary::{GaussianNoise, Growth, Mixture, Points, SubtreeCrossover, SubtreeMutation, Switch, Truncation};
+use parsimon_evolve::{Algorithm, Limits};
+
+use crate::guided::{Bend, Graft, Jiggle, Prune, Regroup, Relax, TermCrossover, WithIntercept};
+use crate::problem::Regression;
+use crate::{Guided, Method, Settings, Textbook, tune};
+
+pub fn algorithm(settings: &Settings) -> Algorithm<Regression> {
+    let (initializer, variation, survival) = match settings.method {
+        Method::Guided(mechanisms) => guided(mechanisms),
+        Method::Nsga2(textbook) => nsga2(textbook, settings.max_length),
+    };
+    Algorithm {
+        population_size: settings.population_size,
+        limits: Limits { length: settings.max_length, ..Limits::NONE },
+        initializer: Box::new(initializer),
+        selection: Box::new(CrowdedTournament(tune("tour", 2.0) as usize)),
+        variation: Box::new(variation),
+        survival: Box::new(survival),
+        skip_repeats: settings.guided().is_some(),
+        spare: Vec::new(),
+    }
+}
+
+type Parts = (Mixture<Regression>, Mixture<Regression>, Nsga2);
+
+fn guided(on: Guided) -> Parts {
+    let share = |on: bool, weight: f64| f64::from(on) * weight;
+    let initializer = Mixture::default().with(1.0, WithIntercept(Ptc2 { max_length: 9 }));
+    let changes = Mixture::default()
+        .with(share(on.grafting, tune("graft", 30.0)), Graft { replace: false })
+        .with(share(on.grafting, tune("regraft", 10.0)), Graft { replace: true })
+        .with(share(on.bending, tune("bend", 10.0)), Bend)
+        .with(share(on.relaxing, tune("relax", 3.0)), Relax)
+        .with(tune("terms", 10.0), TermCrossover)
+        .with(tune("cross", 8.0), SubtreeCrossover(Points::Internal(0.7)))
+        .with(tune("sub", 3.0), SubtreeMutation { max_length: 5 })
+        .with(tune("swf", 4.0), Switch::Function)
+        .with(tune("swt", 4.0), Switch::Terminal)
+        .with(tune("grow", 5.0), Growth)
+        .with(tune("jiggle", 2.0), Jiggle);
+    let variation = Mixture::default()
+        .with(85.0, WithIntercept(changes))
+        .with(share(on.snapping, tune("prune", 5.0)), Prune)
+        .with(tune("trunc", 8.0), Truncation)
+        .with(tune("regroup", 4.0), Regroup);
+    (initializer, variation, Nsga2::new(Ties::EarlierDominates).distinct())
+}
+
+fn nsga2(textbook: Textbook, max_length: usize) -> Parts {
+    let mutation = Mixture::default()
+        .with(1.0, SubtreeMutation { max_length: 9 })
+        .with(1.0, Switch::Function)
+        .with(1.0, Switch::Terminal)
+        .with(1.0, Truncation)
+        .with(1.0, Growth)
+        .with(1.0, GaussianNoise(1.0));
+    let variation = Mixture::default()
+        .with(1.0 - textbook.mutation_rate, SubtreeCrossover(Points::Internal(0.9)))
+        .with(textbook.mutation_rate, mutation);
+    let ties = if textbook.equal_dominates { Ties::EarlierDominates } else { Ties::Share };
+    (Mixture::default().with(1.0, Ptc2 { max_length }), variation, Nsga2::new(ties))
+}

@@ -1,0 +1,65 @@
+//! Whether a formula stays tame between and just beyond the training points.
+
+use parsimon_evolve::stream;
+use parsimon_numeric::{Bounds, Interval, Machine, Sample};
+use parsimon_tree::Node;
+use rand::RngExt;
+
+const PROBES: usize = 256;
+/// How far beyond the data a formula should hold, as a share of each column's range.
+const MARGIN: f64 = 0.1;
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Risk {
+    None,
+    /// It may have a pole just outside the box that the data span, or it leaves the target's range by far.
+    Nearby,
+    /// It may have a pole inside that box.
+    Inside,
+}
+
+pub struct Safety {
+    ranges: Vec<Interval>,
+    widened: Vec<Interval>,
+    /// Points on lines through pairs of rows, each pushed a little aside.
+    probes: Sample<f32>,
+    /// The target's range, with as much again on each side.
+    plausible: Interval,
+}
+
+impl Safety {
+    pub fn new(sample: &Sample<f32>, ranges: &[Interval]) -> Self {
+        // A column that keeps its sign is taken to keep it beyond the data too.
+        let widen = |range: &Interval| Interval {
+            low: (range.low - MARGIN * range.width()).max(if range.low >= 0.0 { range.low / 2.0 } else { f64::MIN }),
+            high: (range.high + MARGIN * range.width()).min(if range.high <= 0.0 { range.high / 2.0 } else { f64::MAX }),
+        };
+        let widened: Vec<Interval> = ranges.iter().map(widen).collect();
+        let mut rng = stream(&[]);
+        let mut line = || (rng.random_range(0..sample.rows()), rng.random_range(0..sample.rows()), rng.random_range(-0.3..0.7));
+        let lines: Vec<(usize, usize, f64)> = (0..PROBES).map(|_| line()).collect();
+        let mut probes = Sample::new(sample.inputs(), PROBES);
+        for (column, range) in widened.iter().enumerate() {
+            let values = sample.input(column);
+            let probe = |&(from, to, along): &(usize, usize, f64)| {
+                let (from, to) = (f64::from(values[from]), f64::from(values[to]));
+                (from + (along + rng.random_range(-MARGIN..MARGIN)) * (to - from)).clamp(range.low, range.high)
+            };
+            probes.set_input(column, lines.iter().map(probe));
+        }
+        let target = Interval::hull(sample.target().iter().map(|&y| y.into()));
+        let plausible = Interval { low: target.low - target.width(), high: target.high + target.width() };
+        Self { ranges: ranges.to_vec(), widened, probes, plausible }
+    }
+
+    pub fn risk(&self, formula: &[Node], bounds: &mut Bounds, machine: &mut Machine<f32>) -> Risk {
+        let reach = bounds.measure(formula, &self.widened)[0];
+        if !reach.is_finite() {
+            return if bounds.measure(formula, &self.ranges)[0].is_finite() { Risk::Nearby } else { Risk::Inside };
+        }
+        // Intervals overestimate, so a wide one is checked on points.
+        let is_tame = self.plausible.contains(reach.low) && self.plausible.contains(reach.high)
+            || machine.values(formula, &self.probes).iter().all(|&value| self.plausible.contains(value.into()));
+        if is_tame { Risk::None } else { Risk::Nearby }
+    }
+}

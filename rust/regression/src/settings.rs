@@ -1,0 +1,120 @@
+//! The description of a search. Everything here shapes the result; budgets and threads do not belong.
+
+use parsimon_numeric::{Complexity, Op};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::vocabulary::Vocabulary;
+
+const LENGTHS: std::ops::RangeInclusive<usize> = 1..=500;
+const POPULATIONS: std::ops::RangeInclusive<usize> = 2..=1_000_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Settings {
+    pub operators: Vec<String>,
+    pub complexity: Complexity,
+    /// `None` chooses from the data.
+    pub loss: Option<Loss>,
+    pub max_length: usize,
+    pub population_size: usize,
+    pub method: Method,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Loss {
+    /// The mean of (prediction - y)^2.
+    Squared,
+    /// The mean of ((prediction - y)/y)^2.
+    Relative,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    Guided(Guided),
+    Nsga2(Textbook),
+}
+
+/// The mechanisms of the default search. Each can be switched off, to measure what it is worth.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Guided {
+    pub racing: bool,
+    pub grafting: bool,
+    pub bending: bool,
+    pub relaxing: bool,
+    pub snapping: bool,
+    pub informed_seeds: bool,
+    pub restarts: bool,
+    pub pole_check: bool,
+}
+
+/// NSGA-II as Kommenda et al. describe it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Textbook {
+    /// Decimals to which R^2 is rounded.
+    pub accuracy_decimals: Option<u8>,
+    /// Whether, of two equal objective vectors, the earlier dominates the later.
+    pub equal_dominates: bool,
+    /// Levenberg-Marquardt steps for each child.
+    pub fitting_steps: usize,
+    pub mutation_rate: f64,
+}
+
+impl Default for Guided {
+    fn default() -> Self {
+        Self {
+            racing: true,
+            grafting: true,
+            bending: true,
+            relaxing: true,
+            snapping: true,
+            informed_seeds: true,
+            restarts: true,
+            pole_check: true,
+        }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let operators = "add sub mul div square sqrt pow exp log sin cos tanh asin min max";
+        Self {
+            operators: operators.split(' ').map(String::from).collect(),
+            complexity: Complexity::Length,
+            loss: None,
+            max_length: 75,
+            population_size: 200,
+            method: Method::Guided(Guided::default()),
+        }
+    }
+}
+
+impl Settings {
+    /// Checks every setting, and reads the operators.
+    pub(crate) fn validate(&self) -> Result<Vocabulary, Error> {
+        for (name, value, range) in [("max_length", self.max_length, LENGTHS), ("population_size", self.population_size, POPULATIONS)] {
+            if !range.contains(&value) {
+                return Err(Error::Setting(format!("{name} must be from {} to {}, not {value}", range.start(), range.end())));
+            }
+        }
+        if let Method::Nsga2(Textbook { mutation_rate, .. }) = self.method
+            && !(0.0..=1.0).contains(&mutation_rate)
+        {
+            return Err(Error::Setting(format!("mutation_rate must be from 0 to 1, not {mutation_rate}")));
+        }
+        let unknown = |name| {
+            let known: Vec<_> = Op::ALL.iter().map(|op| op.name()).collect();
+            Error::Setting(format!("there is no operator {name:?}; the operators are {}", known.join(", ")))
+        };
+        self.operators.iter().map(|name| Op::named(name).ok_or_else(|| unknown(name))).collect()
+    }
+
+    /// The mechanisms in use, or `None` for the textbook search.
+    pub(crate) fn guided(&self) -> Option<Guided> {
+        if let Method::Guided(guided) = self.method { Some(guided) } else { None }
+    }
+}
