@@ -11,7 +11,7 @@ from parsimon.history import History
 from parsimon.methods import NSGA2, Guided
 
 if TYPE_CHECKING:
-    from parsimon import datasets
+    from parsimon import datasets, gp
     from parsimon.regressor import SymbolicRegressor
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "SymbolicRegressor",
     "datasets",
     "fit_constants",
+    "gp",
     "instruction_set",
     "pareto_ranks",
     "score",

@@ -24,7 +24,10 @@ def fit_constants(
     target = read_vector(y, len(table.values), "y")
     steps = whole_number(max_steps, "max_steps", 0)
     results = _core.fit_constants(bind(given, table), table.values, target, None, is_single(dtype), steps, 1e-5)
-    return [result and formula._refitted(*result, table, len(target)) for formula, result in zip(given, results, strict=True)]
+    return [
+        result and formula._refitted(*result, table, len(target))
+        for formula, result in zip(given, results, strict=True)
+    ]
 
 
 def as_formulas(formulas: Iterable[Formula | str]) -> list[Formula]:

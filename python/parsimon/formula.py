@@ -142,7 +142,9 @@ class Formula:
         if table.names is not None and self._matches_by_name(table.names):
             return self._renumbered(table.names)
         if not self._is_ordered:
-            raise ValueError(f"an array does not say which column is {self.variables[0]!r}: pass a data frame, or parse with `columns`")
+            raise ValueError(
+                f"an array does not say which column is {self.variables[0]!r}: pass a data frame, or parse with `columns`"
+            )
         if self._columns is not None and len(self._columns) != width:
             raise ValueError(f"X has {width} column(s), but the formula expects {len(self._columns)}")
         return self._expression
@@ -156,7 +158,9 @@ class Formula:
         expression, table = self._read(X)
         return _core.predict(expression, table.values)
 
-    def _refitted(self, fitted: _core.Expression, loss: float, variances: list[float], table: Table, rows: int) -> "Formula":
+    def _refitted(
+        self, fitted: _core.Expression, loss: float, variances: list[float], table: Table, rows: int
+    ) -> "Formula":
         """This formula with the constants of `fitted`, which is its expression as bound to `table`."""
         if table.names is not None and self._matches_by_name(table.names):
             places = {name: place for place, name in enumerate(table.names)}

@@ -100,7 +100,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             "seed": self._seed(resumes),
             "initial": bind(as_formulas(self.initial_formulas or []), table),
             "state": self._state if resumes else None,
-            "generations": None if self.max_generations is None else whole_number(self.max_generations, "max_generations", 1),
+            "generations": None
+            if self.max_generations is None
+            else whole_number(self.max_generations, "max_generations", 1),
             "seconds": self._seconds_left(start),
             "threads": thread_count(self.n_jobs),
         }
@@ -137,7 +139,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         method = _METHODS[self.method]() if isinstance(self.method, str) and self.method in _METHODS else self.method
         if not isinstance(method, Guided | NSGA2):
             raise ValueError(f'method must be "guided", "nsga2", or a Guided or NSGA2 object, not {method!r}')
-        if self.choice not in ("description_length", "best_fit", "bic") and not isinstance(self.choice, int | np.integer):
+        if self.choice not in ("description_length", "best_fit", "bic") and not isinstance(
+            self.choice, int | np.integer
+        ):
             raise ValueError(f'choice must be "description_length", "best_fit", "bic" or an index, not {self.choice!r}')
         if isinstance(self.operators, str):
             raise ValueError(f"operators must be a list of names, such as {['add', 'mul']}, not one string")
@@ -149,12 +153,16 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             "method": {type(method).__name__.lower(): asdict(method)},
         }
         operators = {} if self.operators is None else {"operators": sorted(map(str, self.operators))}
-        return json.dumps(settings | operators, default=lambda value: value.item() if isinstance(value, np.generic) else repr(value))
+        return json.dumps(
+            settings | operators, default=lambda value: value.item() if isinstance(value, np.generic) else repr(value)
+        )
 
     def _seed(self, resumes: bool) -> int:
         if not resumes:
             self._drawn_seed = int(check_random_state(self.random_state).randint(2**63, dtype=np.int64))
-        elif isinstance(self.random_state, int | np.integer) and self._drawn_seed != check_random_state(self.random_state).randint(2**63, dtype=np.int64):
+        elif isinstance(self.random_state, int | np.integer) and self._drawn_seed != check_random_state(
+            self.random_state
+        ).randint(2**63, dtype=np.int64):
             raise ValueError("the stored run cannot be continued with another random_state; None continues its own")
         return self._drawn_seed
 
@@ -168,7 +176,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _keep(self, outcome: _core.Outcome, table: Table) -> None:
         expressions, losses, complexities, description_lengths = zip(*outcome.members, strict=True)
         ranges = column_ranges(table, sorted({column for expression in expressions for column in expression.columns}))
-        formulas = tuple(Formula(e, table.names, _ranges=ranges, loss=loss) for e, loss in zip(expressions, losses, strict=True))
+        formulas = tuple(
+            Formula(e, table.names, _ranges=ranges, loss=loss) for e, loss in zip(expressions, losses, strict=True)
+        )
         rows, self.n_features_in_ = table.values.shape
         self.__dict__.pop("feature_names_in_", None)
         if table.names is not None:
@@ -177,7 +187,15 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.loss_ = outcome.loss
         columns = dict(zip(_HISTORY, zip(*outcome.history, strict=True), strict=True))
         self.history_ = History({"generation": np.arange(len(columns["rows"]))} | columns)
-        self.front_ = Front(formulas, np.array(complexities), np.array(description_lengths), self.complexity, self.loss_, rows, outcome.chosen)
+        self.front_ = Front(
+            formulas,
+            np.array(complexities),
+            np.array(description_lengths),
+            self.complexity,
+            self.loss_,
+            rows,
+            outcome.chosen,
+        )
         # An index past the end of this front means its last formula: the search is not thrown away for that.
         last = len(formulas) - 1
         self.choose(self.choice if isinstance(self.choice, str) else min(max(int(self.choice), -last - 1), last))

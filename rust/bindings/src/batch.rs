@@ -16,7 +16,9 @@ use crate::value_error;
 pub fn trees<'a>(expressions: &'a [Bound<Expression>], width: usize) -> PyResult<Vec<&'a [Node]>> {
     let tree = |expression: &'a Bound<Expression>| match expression.get() {
         Expression { tree, width: needed } if *needed <= width => Ok(&tree[..]),
-        Expression { width: needed, .. } => Err(value_error(format!("the formula reads x{}, but X has {width} column(s)", needed - 1))),
+        Expression { width: needed, .. } => {
+            Err(value_error(format!("the formula reads x{}, but X has {width} column(s)", needed - 1)))
+        }
     };
     expressions.iter().map(tree).collect()
 }
@@ -53,7 +55,8 @@ pub fn score<'py>(
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
     let mut errors = vec![0.0; expressions.len()];
     let threads = threads.clamp(1, expressions.len().max(1));
-    let (mut workers, share) = (Workers::<()>::new(threads).map_err(value_error)?, expressions.len().div_ceil(threads).max(1));
+    let (mut workers, share) =
+        (Workers::<()>::new(threads).map_err(value_error)?, expressions.len().div_ceil(threads).max(1));
     with_view!(x, |x| {
         let (trees, target) = (trees(&expressions, x.ncols())?, target(x.nrows(), &y, &None)?);
         let score = if single { batch::score::<f32, _> } else { batch::score::<f64, _> };

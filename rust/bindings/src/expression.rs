@@ -43,7 +43,8 @@ impl Expression {
                 names.len() - 1
             }))
         };
-        let tree = infix::parse(text, column).map_err(|error| value_error(format!("cannot read the formula: {error}")))?;
+        let tree =
+            infix::parse(text, column).map_err(|error| value_error(format!("cannot read the formula: {error}")))?;
         Ok((tree.into(), names))
     }
 
@@ -113,7 +114,8 @@ impl Expression {
     }
 
     fn complexity(&self, measure: &str, ranges: HashMap<usize, (f64, f64)>) -> PyResult<f64> {
-        let measure = serde_json::from_value(measure.into()).map_err(|error| value_error(format!("complexity: {error}")))?;
+        let measure =
+            serde_json::from_value(measure.into()).map_err(|error| value_error(format!("complexity: {error}")))?;
         let range = |column| ranges.get(&column).map_or(Interval::ALL, |&(low, high)| Interval { low, high });
         let ranges: Vec<Interval> = (0..ranges.keys().max().map_or(0, |last| last + 1)).map(range).collect();
         Ok(Gauge::default().measure(measure, &self.tree, &ranges))

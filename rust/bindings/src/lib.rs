@@ -3,6 +3,7 @@
 mod arrays;
 mod batch;
 mod expression;
+mod gp;
 mod pareto;
 mod search;
 
@@ -23,6 +24,8 @@ mod _core {
     #[pymodule_export]
     use crate::expression::Expression;
     #[pymodule_export]
+    use crate::gp::gp;
+    #[pymodule_export]
     use crate::pareto::pareto_ranks;
     #[pymodule_export]
     use crate::search::{Outcome, search};
@@ -36,7 +39,9 @@ mod _core {
     #[pymodule_init]
     fn init(_module: &Bound<PyModule>) -> PyResult<()> {
         match std::env::var("PARSIMON_SIMD") {
-            Ok(name) => kernel::force_level(&name).map_err(|error| crate::value_error(format!("PARSIMON_SIMD: {error}"))),
+            Ok(name) => {
+                kernel::force_level(&name).map_err(|error| crate::value_error(format!("PARSIMON_SIMD: {error}")))
+            }
             Err(_) => Ok(()),
         }
     }

@@ -12,7 +12,8 @@ pub fn pareto_ranks(points: Vec<Vec<f64>>) -> PyResult<Vec<usize>> {
         return Err(value_error("every point needs the same number of objectives, and none may be NaN"));
     }
     let mut ranks = vec![0; points.len()];
-    for (rank, front) in Fronts::default().sort(0..points.len(), |index| &points[index], Ties::Share).iter().enumerate() {
+    for (rank, front) in Fronts::default().sort(0..points.len(), |index| &points[index], Ties::Share).iter().enumerate()
+    {
         front.iter().for_each(|&index| ranks[index] = rank);
     }
     Ok(ranks)

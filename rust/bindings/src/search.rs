@@ -70,12 +70,15 @@ pub fn search(py: Python, request: Request) -> PyResult<Outcome> {
         });
         Ok((search.front(), search.state().history.clone(), search.state().to_bytes(), interruption))
     };
-    let (front, history, state, interruption) = py.detach(run).map_err(|error: parsimon_regression::Error| value_error(error))?;
+    let (front, history, state, interruption) =
+        py.detach(run).map_err(|error: parsimon_regression::Error| value_error(error))?;
 
     let members = front.members.into_iter().map(|member| {
         Ok((Py::new(py, Expression::from(member.tree))?, member.loss, member.complexity, member.description_length))
     });
-    let history = history.iter().map(|row| (row.evaluations, row.best_error, row.mean_length, row.front_size, row.rows, row.restarts));
+    let history = history
+        .iter()
+        .map(|row| (row.evaluations, row.best_error, row.mean_length, row.front_size, row.rows, row.restarts));
     Ok(Outcome {
         members: members.collect::<PyResult<_>>()?,
         chosen: front.chosen,

@@ -63,12 +63,18 @@ impl Gauge {
         rule: fn(Op, [Measured; 2]) -> f64,
     ) -> f64 {
         let leaf = |token| match token {
-            Token::Variable(column) => Measured { measure: variable, range: *ranges.get(column).unwrap_or(&Interval::ALL) },
+            Token::Variable(column) => {
+                Measured { measure: variable, range: *ranges.get(column).unwrap_or(&Interval::ALL) }
+            }
             number => Measured { measure: constant, range: Interval::point(number.number().unwrap_or(f64::NAN)) },
         };
         let call = |op: Op, [a, b]: [Measured; 2]| Measured {
             measure: rule(op, [a, b]).min(f64::MAX),
-            range: if a.range.is_finite() && b.range.is_finite() { op.range([a.range, b.range]) } else { Interval::ALL },
+            range: if a.range.is_finite() && b.range.is_finite() {
+                op.range([a.range, b.range])
+            } else {
+                Interval::ALL
+            },
         };
         fold(nodes, &mut self.0, leaf, call).measure
     }

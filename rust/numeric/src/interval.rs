@@ -26,7 +26,11 @@ impl Interval {
     /// The smallest interval that holds all of `values`.
     pub fn hull(values: impl IntoIterator<Item = f64>) -> Self {
         let (low, high, defined) = values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY, true), |hull, value| {
-            (if value < hull.0 { value } else { hull.0 }, if value > hull.1 { value } else { hull.1 }, hull.2 & !value.is_nan())
+            (
+                if value < hull.0 { value } else { hull.0 },
+                if value > hull.1 { value } else { hull.1 },
+                hull.2 & !value.is_nan(),
+            )
         });
         if defined { Self { low, high } } else { Self::ALL }
     }
@@ -79,7 +83,10 @@ impl Interval {
     pub(crate) fn wave(self, function: impl Fn(f64) -> f64, crest: f64) -> Self {
         let reaches = |phase: f64| phase + TAU * ((self.low - phase) / TAU).ceil() <= self.high;
         let ends = self.monotone(function);
-        Self { low: if reaches(crest + PI) { -1.0 } else { ends.low }, high: if reaches(crest) { 1.0 } else { ends.high } }
+        Self {
+            low: if reaches(crest + PI) { -1.0 } else { ends.low },
+            high: if reaches(crest) { 1.0 } else { ends.high },
+        }
     }
 }
 
@@ -119,7 +126,12 @@ impl Bounds {
             Token::Variable(column) => ranges.get(column).copied().unwrap_or(Interval::ALL),
             number => number.number().map_or(Interval::ALL, Interval::point),
         };
-        fold(nodes, &mut self.0, leaf, |op, [a, b]| if a.is_finite() && b.is_finite() { op.range([a, b]) } else { Interval::ALL });
+        fold(
+            nodes,
+            &mut self.0,
+            leaf,
+            |op, [a, b]| if a.is_finite() && b.is_finite() { op.range([a, b]) } else { Interval::ALL },
+        );
         &self.0
     }
 }

@@ -32,7 +32,9 @@ pub fn arguments(nodes: &[Node], index: usize) -> [usize; 2] {
 }
 
 fn leaf(row: &[f64]) -> impl Fn(Token) -> f64 {
-    move |token| if let Token::Variable(column) = token { row.get(column).copied() } else { token.number() }.unwrap_or(f64::NAN)
+    move |token| {
+        if let Token::Variable(column) = token { row.get(column).copied() } else { token.number() }.unwrap_or(f64::NAN)
+    }
 }
 
 pub fn evaluate(nodes: &[Node], row: &[f64]) -> f64 {

@@ -69,7 +69,9 @@ pub fn variables(nodes: &[Node]) -> impl Iterator<Item = usize> + Clone {
 pub fn is_formula(nodes: &[Node]) -> bool {
     let in_bounds = |(index, node): (usize, &Node)| {
         let unused = FIRST_CALL + Op::ALL.len() as Symbol..FIRST_VARIABLE;
-        !unused.contains(&node.symbol) && node.value.is_finite() && (1..=nodes.len() - index).contains(&(node.size as usize))
+        !unused.contains(&node.symbol)
+            && node.value.is_finite()
+            && (1..=nodes.len() - index).contains(&(node.size as usize))
     };
     let consistent = |(index, node): (usize, &Node)| {
         let arity = if let Token::Call(op) = Token::of(node) { op.arity() } else { 0 };

@@ -21,7 +21,8 @@ pub fn leaders(problem: &Regression, population: &[Individual], fronts: u32) -> 
 
 /// Refits `formulas` on `data`, and returns those that no other beats, simplest first.
 pub fn pareto_front(problem: &Regression, formulas: Vec<Tree>, data: &Data<f32>, crew: &mut Crew) -> Vec<Individual> {
-    let mut members: Vec<Individual> = formulas.into_iter().map(|tree| Individual { tree, ..Individual::default() }).collect();
+    let mut members: Vec<Individual> =
+        formulas.into_iter().map(|tree| Individual { tree, ..Individual::default() }).collect();
     crew.for_each(members.iter_mut(), |member, (workspace, _)| {
         if let Some(error) = workspace.fitter.fit(&mut member.tree, &data.sample, Effort::new(4, 1e-3)) {
             let accuracy = problem.accuracy(&member.tree, error, data, workspace);

@@ -17,9 +17,11 @@ pub fn choose_loss(table: &Table, formulas: &[Tree], rows: usize, current: Loss)
     let [squared, relative] = [Loss::Squared, Loss::Relative].map(|loss| {
         let data: Data<f32> = table.data(rows, loss, Units::Search);
         let mut fitter = Fitter::default();
-        let errors = formulas.iter().filter_map(|formula| fitter.fit(&mut formula.clone(), &data.sample, Effort::new(6, 1e-2)));
+        let errors =
+            formulas.iter().filter_map(|formula| fitter.fit(&mut formula.clone(), &data.sample, Effort::new(6, 1e-2)));
         let error = errors.fold(f64::INFINITY, f64::min);
-        let log_scale = data.sample.scales().map_or(0.0, |scales| scales.iter().map(|&scale| f64::from(scale).ln()).sum());
+        let log_scale =
+            data.sample.scales().map_or(0.0, |scales| scales.iter().map(|&scale| f64::from(scale).ln()).sum());
         (error <= data.floor(), (error / data.energy).sqrt(), 0.5 * error.ln() - log_scale / rows as f64)
     });
     if squared.0 && relative.0 {

@@ -102,7 +102,9 @@ impl Regression {
 
     pub fn set_bar(&mut self, population: &[Individual]) {
         self.bar.clear();
-        if self.settings.guided().is_some_and(|guided| guided.racing) && population.len() == self.settings.population_size {
+        if self.settings.guided().is_some_and(|guided| guided.racing)
+            && population.len() == self.settings.population_size
+        {
             let worst = population.iter().map(|individual| individual.rank).max();
             let front = population.iter().filter(|individual| Some(individual.rank) == worst);
             self.bar.extend(front.map(|individual| [individual.objectives[0], individual.objectives[1]]));
@@ -138,7 +140,10 @@ impl Regression {
             let value = self.read(&child.tree, algebra);
             child.key = algebra.hashes(value).shape;
         }
-        Some([self.accuracy(&child.tree, error, &self.data, workspace), self.complexity(&child.tree, &mut workspace.gauge)])
+        Some([
+            self.accuracy(&child.tree, error, &self.data, workspace),
+            self.complexity(&child.tree, &mut workspace.gauge),
+        ])
     }
 
     /// 1 - R^2 after linear scaling, which does not count towards the complexity.
@@ -163,7 +168,9 @@ impl Problem for Regression {
     fn admit(&self, tree: &mut Tree, workspace: &mut Workspace) -> Option<u64> {
         match self.settings.method {
             Method::Nsga2(_) => Some(tree.fingerprint()),
-            Method::Guided(_) => Some(self.normalise(tree, &mut workspace.algebra)?.rough).filter(|_| self.vocabulary.permits(tree)),
+            Method::Guided(_) => {
+                Some(self.normalise(tree, &mut workspace.algebra)?.rough).filter(|_| self.vocabulary.permits(tree))
+            }
         }
     }
 

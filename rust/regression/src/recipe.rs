@@ -3,7 +3,9 @@
 use parsimon_evolve::init::Ptc2;
 use parsimon_evolve::select::CrowdedTournament;
 use parsimon_evolve::survive::{Nsga2, Ties};
-use parsimon_evolve::vary::{GaussianNoise, Growth, Mixture, Points, SubtreeCrossover, SubtreeMutation, Switch, Truncation};
+use parsimon_evolve::vary::{
+    GaussianNoise, Growth, Mixture, Points, SubtreeCrossover, SubtreeMutation, Switch, Truncation,
+};
 use parsimon_evolve::{Algorithm, Limits};
 
 use crate::guided::{Bend, Graft, Jiggle, Prune, Regroup, Relax, TermCrossover, WithIntercept};

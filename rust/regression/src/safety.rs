@@ -32,11 +32,16 @@ impl Safety {
         // A column that keeps its sign is taken to keep it beyond the data too.
         let widen = |range: &Interval| Interval {
             low: (range.low - MARGIN * range.width()).max(if range.low >= 0.0 { range.low / 2.0 } else { f64::MIN }),
-            high: (range.high + MARGIN * range.width()).min(if range.high <= 0.0 { range.high / 2.0 } else { f64::MAX }),
+            high: (range.high + MARGIN * range.width()).min(if range.high <= 0.0 {
+                range.high / 2.0
+            } else {
+                f64::MAX
+            }),
         };
         let widened: Vec<Interval> = ranges.iter().map(widen).collect();
         let mut rng = stream(&[]);
-        let mut line = || (rng.random_range(0..sample.rows()), rng.random_range(0..sample.rows()), rng.random_range(-0.3..0.7));
+        let mut line =
+            || (rng.random_range(0..sample.rows()), rng.random_range(0..sample.rows()), rng.random_range(-0.3..0.7));
         let lines: Vec<(usize, usize, f64)> = (0..PROBES).map(|_| line()).collect();
         let mut probes = Sample::new(sample.inputs(), PROBES);
         for (column, range) in widened.iter().enumerate() {

@@ -59,7 +59,10 @@ impl Stage {
 
         // The more noise is left, the more rows it takes to tell a gain from luck.
         let wanted = tune("want", 30000.0) * best_within(max_length).exp();
-        if self.rows < all_rows && (stalled && wanted * tune("stallwant", 30.0) > self.rows as f64 || self.age >= tune("age", 12.0) as u64 && wanted > 1.5 * self.rows as f64) {
+        if self.rows < all_rows
+            && (stalled && wanted * tune("stallwant", 30.0) > self.rows as f64
+                || self.age >= tune("age", 12.0) as u64 && wanted > 1.5 * self.rows as f64)
+        {
             *self = self.continued(grown(2 * self.rows, all_rows), self.loss);
             Turn::Rescore
         } else if !(stalled && restarts) {

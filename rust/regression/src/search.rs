@@ -45,9 +45,19 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// `initial` formulas are in the user's units, and read only columns that the table has.
-    pub fn new(input: Input<'a>, settings: Settings, seed: u64, initial: &[Tree], threads: usize) -> Result<Self, Error> {
+    pub fn new(
+        input: Input<'a>,
+        settings: Settings,
+        seed: u64,
+        initial: &[Tree],
+        threads: usize,
+    ) -> Result<Self, Error> {
         let table = Table::new(input, seed)?;
-        let rows = if settings.guided().is_some_and(|guided| guided.racing) { Stage::first_rows(table.rows()) } else { table.rows() };
+        let rows = if settings.guided().is_some_and(|guided| guided.racing) {
+            Stage::first_rows(table.rows())
+        } else {
+            table.rows()
+        };
         let state = State {
             table: table.fingerprint,
             run: Run::new(seed),
@@ -108,7 +118,9 @@ impl<'a> Search<'a> {
             return fault(format!("has {} nodes, which is more than max_length", formula.len()));
         }
         match self.problem.normalise(&mut normal, &mut Default::default()) {
-            Some(_) if !self.problem.vocabulary.permits(&normal) => fault("uses an operator that is not among `operators`".into()),
+            Some(_) if !self.problem.vocabulary.permits(&normal) => {
+                fault("uses an operator that is not among `operators`".into())
+            }
             _ => Ok(()),
         }
     }
@@ -127,7 +139,11 @@ impl<'a> Search<'a> {
     }
 
     /// Runs generations until the budget is spent, nothing is left to gain, or `observe` breaks after one of them.
-    pub fn run<Stop>(&mut self, budget: Budget, mut observe: impl FnMut(&mut Self) -> ControlFlow<Stop>) -> Option<Stop> {
+    pub fn run<Stop>(
+        &mut self,
+        budget: Budget,
+        mut observe: impl FnMut(&mut Self) -> ControlFlow<Stop>,
+    ) -> Option<Stop> {
         let (first_generation, first_work) = (self.state.run.generation, self.state.work);
         let mut last = Duration::ZERO;
         loop {
@@ -135,7 +151,8 @@ impl<'a> Search<'a> {
             let spent = match budget {
                 Budget { generations: None, deadline: None } => self.state.work - first_work >= DEFAULT_WORK,
                 Budget { generations: limit, deadline } => {
-                    let late = |deadline| start + last / 2 + finish::duration(&self.table, self.crew.threads()) >= deadline;
+                    let late =
+                        |deadline| start + last / 2 + finish::duration(&self.table, self.crew.threads()) >= deadline;
                     limit.is_some_and(|limit| generations >= limit) || generations > 0 && deadline.is_some_and(late)
                 }
             };
@@ -176,7 +193,8 @@ impl<'a> Search<'a> {
         history.push(Record {
             evaluations: run.evaluations,
             best_error: best_error / self.problem.data.total.max(floor),
-            mean_length: run.population.iter().map(|individual| individual.tree.len() as f64).sum::<f64>() / run.population.len() as f64,
+            mean_length: run.population.iter().map(|individual| individual.tree.len() as f64).sum::<f64>()
+                / run.population.len() as f64,
             front_size: run.population.iter().filter(|individual| individual.rank == 0).count() as u32,
             rows: stage.rows as u32,
             restarts: stage.epoch as u32,
@@ -195,7 +213,8 @@ impl<'a> Search<'a> {
         let mut formulas = leaders(&self.problem, &self.state.run.population, 1);
         let machine = &mut self.crew.local().0.fitter.machine;
         let is_close = |formula: &Tree| {
-            self.problem.settings.guided().is_none() || machine.squared_error(formula, &self.problem.data.sample) <= 10.0 * self.problem.data.floor()
+            self.problem.settings.guided().is_none()
+                || machine.squared_error(formula, &self.problem.data.sample) <= 10.0 * self.problem.data.floor()
         };
         formulas = formulas.into_iter().filter(|formula| formula.len() < shortest).filter(is_close).collect();
         if let Some(length) = finish::shortest_exact(&self.table, formulas, self.state.stage.loss) {

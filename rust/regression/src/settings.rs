@@ -96,9 +96,15 @@ impl Default for Settings {
 impl Settings {
     /// Checks every setting, and reads the operators.
     pub(crate) fn validate(&self) -> Result<Vocabulary, Error> {
-        for (name, value, range) in [("max_length", self.max_length, LENGTHS), ("population_size", self.population_size, POPULATIONS)] {
+        for (name, value, range) in
+            [("max_length", self.max_length, LENGTHS), ("population_size", self.population_size, POPULATIONS)]
+        {
             if !range.contains(&value) {
-                return Err(Error::Setting(format!("{name} must be from {} to {}, not {value}", range.start(), range.end())));
+                return Err(Error::Setting(format!(
+                    "{name} must be from {} to {}, not {value}",
+                    range.start(),
+                    range.end()
+                )));
             }
         }
         if let Method::Nsga2(Textbook { mutation_rate, .. }) = self.method

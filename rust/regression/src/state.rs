@@ -54,14 +54,17 @@ impl State {
         let damaged = |_| Error::State("it is damaged".into());
         match postcard::take_from_bytes(bytes).map_err(damaged)? {
             (FORMAT_VERSION, rest) => postcard::from_bytes(rest).map_err(damaged),
-            (version, _) => Err(Error::State(format!("it has format {version}, and this version reads {FORMAT_VERSION}"))),
+            (version, _) => {
+                Err(Error::State(format!("it has format {version}, and this version reads {FORMAT_VERSION}")))
+            }
         }
     }
 
     /// Whether it could have come from a table of this shape.
     pub(crate) fn is_sound(&self, rows: usize, width: usize) -> bool {
         let population = &self.run.population;
-        let mut trees = population.iter().map(|individual| &individual.tree).chain(&self.archive).chain(&self.immigrants);
+        let mut trees =
+            population.iter().map(|individual| &individual.tree).chain(&self.archive).chain(&self.immigrants);
         (1..=rows).contains(&self.stage.rows)
             && population.iter().all(|individual| individual.objectives.len() == 2)
             && trees.all(|tree| is_formula(tree) && variables(tree).all(|column| column < width))

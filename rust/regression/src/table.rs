@@ -42,7 +42,8 @@ impl Conversion {
     fn new(range: Interval, left_alone: Interval) -> Self {
         let largest = range.low.abs().max(range.high.abs());
         let is_offset = largest > 100.0 * range.width() && range.width() > 0.0;
-        let (shift, size) = if is_offset { (range.low / 2.0 + range.high / 2.0, range.width()) } else { (0.0, largest) };
+        let (shift, size) =
+            if is_offset { (range.low / 2.0 + range.high / 2.0, range.width()) } else { (0.0, largest) };
         // A power of two, so that scaling rounds nothing.
         let scale = if size == 0.0 || left_alone.contains(size) { 1.0 } else { (size.log2().floor() - 1.0).exp2() };
         Self { shift, scale }
@@ -94,9 +95,12 @@ impl<'a> Table<'a> {
     /// The values must be finite, and the weights not negative.
     pub fn new(input: Input<'a>, seed: u64) -> Result<Self, Error> {
         let Input { x, y, weights } = input;
-        let counted: Vec<usize> = (0..y.len()).filter(|&row| weights.is_none_or(|weights| weights[row] > 0.0)).collect();
+        let counted: Vec<usize> =
+            (0..y.len()).filter(|&row| weights.is_none_or(|weights| weights[row] > 0.0)).collect();
         if counted.is_empty() || x.nrows() != y.len() {
-            return Err(Error::Table("the table needs at least one row of positive weight, with a target for each".into()));
+            return Err(Error::Table(
+                "the table needs at least one row of positive weight, with a target for each".into(),
+            ));
         }
         let mut ranges = vec![Interval { low: f64::INFINITY, high: f64::NEG_INFINITY }; x.ncols()];
         let mut hashes = vec![0; x.ncols()];
@@ -107,7 +111,8 @@ impl<'a> Table<'a> {
             }
         }
         let mut seen = HashSet::new();
-        let usable = (0..x.ncols()).filter(|&column| ranges[column].width() > 0.0 && seen.insert(hashes[column])).collect();
+        let usable =
+            (0..x.ncols()).filter(|&column| ranges[column].width() > 0.0 && seen.insert(hashes[column])).collect();
         let others = y.iter().chain(weights.iter().flatten()).map(|value| value.to_bits());
 
         let rows = counted.len().min(MAX_ROWS).min((MAX_VALUES / (x.ncols() + 1)).max(256));
@@ -116,7 +121,10 @@ impl<'a> Table<'a> {
             input,
             order: order.iter().map(|index| counted[index]).collect(),
             usable,
-            conversions: ranges.iter().map(|&range| Conversion::new(range, Interval { low: 0.05, high: 2000.0 })).collect(),
+            conversions: ranges
+                .iter()
+                .map(|&range| Conversion::new(range, Interval { low: 0.05, high: 2000.0 }))
+                .collect(),
             ranges,
             target: Conversion::new(Interval::hull(counted.iter().map(|&row| y[row])), Interval::point(1.0)),
             allows_relative: counted.iter().all(|&row| y[row] != 0.0),
@@ -186,7 +194,8 @@ impl<'a> Table<'a> {
         let heaviest = scales.iter().copied().fold(0.0, f64::max);
         let weights = scales.iter().map(|scale| (scale / heaviest).powi(2));
         let first = targets[0];
-        let mean = first + weights.clone().zip(&targets).map(|(weight, y)| weight * (y - first)).sum::<f64>() / weights.sum::<f64>();
+        let mean = first
+            + weights.clone().zip(&targets).map(|(weight, y)| weight * (y - first)).sum::<f64>() / weights.sum::<f64>();
         Data { sample, total: squares(mean), energy: squares(0.0) }
     }
 

@@ -21,7 +21,8 @@ impl Vocabulary {
     /// Whether the operators can build this power.
     pub fn has_exponent(self, exponent: f64) -> bool {
         let size = exponent.abs();
-        let whole = size < 2.0 || self.has(Op::Mul) || self.has(Op::Square) && size == 2.0 || self.has(Op::Cube) && size == 3.0;
+        let whole =
+            size < 2.0 || self.has(Op::Mul) || self.has(Op::Square) && size == 2.0 || self.has(Op::Cube) && size == 3.0;
         let fraction = size.fract() == 0.0 || self.has(Op::Sqrt) && (4.0 * size).fract() == 0.0;
         self.has(Op::Pow) || whole && fraction && (exponent >= 0.0 || self.has(Op::Div))
     }
@@ -34,11 +35,15 @@ impl Vocabulary {
                 let [first, second] = arguments(formula, index);
                 match op {
                     Op::Neg => true,
-                    Op::Add | Op::Sub => self.has(Op::Add) || self.has(Op::Sub) || is_constant(first) || is_constant(second),
+                    Op::Add | Op::Sub => {
+                        self.has(Op::Add) || self.has(Op::Sub) || is_constant(first) || is_constant(second)
+                    }
                     Op::Mul => self.has(Op::Div) || is_constant(first) || is_constant(second),
                     Op::Div => self.has(Op::Pow) || is_constant(second),
                     Op::Sqrt => self.has(Op::Pow),
-                    Op::Pow => matches!(Token::of(&formula[second]), Token::Literal(exponent) if self.has_exponent(exponent)),
+                    Op::Pow => {
+                        matches!(Token::of(&formula[second]), Token::Literal(exponent) if self.has_exponent(exponent))
+                    }
                     _ => false,
                 }
             }

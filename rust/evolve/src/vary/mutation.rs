@@ -40,7 +40,8 @@ impl<P: Problem> Variation<P> for Switch {
         let at = Points::Uniform.draw(parent, rng, &mut breeding.scratch.indices, |at| parent[at].is_leaf() == leaf)?;
         let old = &grammar[parent[at].symbol];
         let node = (0..DRAWS).find_map(|_| {
-            let symbol = if leaf { grammar.draw_terminal(old.output, rng) } else { grammar.draw_function(old.output, rng) }?;
+            let symbol =
+                if leaf { grammar.draw_terminal(old.output, rng) } else { grammar.draw_function(old.output, rng) }?;
             let node = parsimon_tree::Node { size: parent[at].size, ..grammar.node(symbol, rng) };
             (grammar[symbol].inputs == old.inputs && node != parent[at]).then_some(node)
         })?;

@@ -27,7 +27,8 @@ impl Points {
             Self::Internal(probability) => Some(!rng.random_bool(probability)),
         };
         buffer.clear();
-        buffer.extend((0..nodes.len()).filter(|&at| leaf.is_none_or(|leaf| leaf == nodes[at].is_leaf()) && eligible(at)));
+        buffer
+            .extend((0..nodes.len()).filter(|&at| leaf.is_none_or(|leaf| leaf == nodes[at].is_leaf()) && eligible(at)));
         if buffer.is_empty() {
             buffer.extend((0..nodes.len()).filter(|&at| eligible(at)));
         }

@@ -1,9 +1,9 @@
 //! Least-squares fitting of a formula's constants.
 
 mod equations;
-mod projection;
 mod estimate;
 mod fitter;
+mod projection;
 mod roles;
 
 pub use equations::Equations;

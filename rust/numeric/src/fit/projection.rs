@@ -81,7 +81,8 @@ impl<T: Real> Projection<T> {
             let (batch, columns) = (|place| self.batch.padded(place), |place| self.columns.padded(place));
             add_products((size, batch), (width, columns), &mut self.products);
             for (place, products) in self.products.chunks_exact(width).enumerate() {
-                let spanned: f64 = products[1..].iter().zip(&self.inverse_norms).map(|(p, inverse)| p * p * inverse).sum();
+                let spanned: f64 =
+                    products[1..].iter().zip(&self.inverse_norms).map(|(p, inverse)| p * p * inverse).sum();
                 let novel = (norms[place] - spanned).max(0.0) + 8.0 * T::EPSILON * norms[place];
                 let coefficient = products[RESIDUAL] / novel;
                 if coefficient.is_finite() {

@@ -25,7 +25,8 @@ pub(super) fn assign(formula: &[Node], roles: &mut Vec<Role>) {
         let term = parsimon_tree::subtree(formula, index);
         let position = leading_factor(term);
         let weight = constants(term).position(|at| Some(at) == position).map(|rank| roles.len() + rank);
-        roles.extend(constants(term).map(|at| if Some(at) == position { Role::Weight } else { Role::Inner { weight } }));
+        roles
+            .extend(constants(term).map(|at| if Some(at) == position { Role::Weight } else { Role::Inner { weight } }));
         index += term.len();
     }
 }

@@ -66,7 +66,12 @@ pub fn print<Name: AsRef<str>>(nodes: &[Node], name: impl Fn(usize) -> Name) -> 
                 let start = pending.len();
                 let mut write = |before, argument, enclosed: bool| {
                     let (open, close) = if enclosed { ("(", ")") } else { ("", "") };
-                    pending.extend([Piece::Text(before), Piece::Text(open), Piece::Subtree(argument), Piece::Text(close)]);
+                    pending.extend([
+                        Piece::Text(before),
+                        Piece::Text(open),
+                        Piece::Subtree(argument),
+                        Piece::Text(close),
+                    ]);
                 };
                 match mark(op) {
                     None if op.arity() == 1 => write(op.name(), first, true),

@@ -65,7 +65,11 @@ impl Real for f32 {
         let whole = b.simd_eq(b.round_ties_even());
         // A negative base with a fractional exponent is rightly NaN. Other NaNs are special cases, such as 0**0.
         let special = exponent.is_nan() & !(a.simd_lt(0.0) & a.is_finite() & !whole);
-        if (special | a.is_sign_negative() & whole).any_true() { f32x::u10::pow(simd, a, b) } else { <Self as Real>::exp::<S>(exponent) }
+        if (special | a.is_sign_negative() & whole).any_true() {
+            f32x::u10::pow(simd, a, b)
+        } else {
+            <Self as Real>::exp::<S>(exponent)
+        }
     }
 }
 

@@ -150,7 +150,11 @@ impl Algebra {
             Form::Product(factors) => {
                 let factors = &self.parts[factors.indices()];
                 // An even or fractional power is positive wherever it is defined.
-                (3, factors, factors.iter().all(|part| part.number.abs() % 2.0 != 1.0 || self.is_positive(Part::unit(part.id))))
+                (
+                    3,
+                    factors,
+                    factors.iter().all(|part| part.number.abs() % 2.0 != 1.0 || self.is_positive(Part::unit(part.id))),
+                )
             }
         };
         let (mut hashes, mut order) = (Hashes::of(tag), (if tag == 3 { 1 } else { 4 }, u32::MAX));

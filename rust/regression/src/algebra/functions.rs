@@ -32,7 +32,9 @@ impl Algebra {
                 self.call(op, [Part::unit(a.id), b]).times(a.number)
             }
             Op::Min | Op::Max => self.extremum(op, [a, b]),
-            Op::Pow if a.is_constant() && a.number > 0.0 && self.vocabulary.has(Op::Exp) => self.exp(b.times(a.number.ln())),
+            Op::Pow if a.is_constant() && a.number > 0.0 && self.vocabulary.has(Op::Exp) => {
+                self.exp(b.times(a.number.ln()))
+            }
             _ => self.call(op, [a, b]),
         }
     }
@@ -57,7 +59,9 @@ impl Algebra {
             let term = self.pending[index];
             let factor = match self.form(term.id) {
                 _ if term.is_constant() && term.number.abs() < LARGEST_SHIFT => Part::constant(term.number.exp()),
-                Form::Call(Op::Log, [base, _]) if self.vocabulary.has_exponent(term.number) => self.power(base, term.number),
+                Form::Call(Op::Log, [base, _]) if self.vocabulary.has_exponent(term.number) => {
+                    self.power(base, term.number)
+                }
                 _ => continue,
             };
             self.pending.swap_remove(index);
@@ -113,7 +117,11 @@ impl Algebra {
         if self.same(a.id, b.id) && a.number == b.number {
             return a;
         }
-        let (a, b) = if self.expressions[a.id as usize].order <= self.expressions[b.id as usize].order { (a, b) } else { (b, a) };
+        let (a, b) = if self.expressions[a.id as usize].order <= self.expressions[b.id as usize].order {
+            (a, b)
+        } else {
+            (b, a)
+        };
         let has_constant = b.is_constant() || self.split_constant(b).1 != 0.0;
         let (a, shift) = if has_constant { self.split_constant(a) } else { (a, 0.0) };
         let b = self.add(b, Part::constant(-shift));

@@ -47,7 +47,8 @@ impl Algebra {
             for place in start..self.pending.len() {
                 let factor = self.pending[place];
                 let sharers = terms.indices().filter(|&index| shares(self, index));
-                let common = sharers.map(|index| self.exponent_of(factor.id, self.parts[index]) * factor.number.signum());
+                let common =
+                    sharers.map(|index| self.exponent_of(factor.id, self.parts[index]) * factor.number.signum());
                 self.pending[place].number = common.fold(f64::INFINITY, f64::min).max(0.0).copysign(factor.number);
             }
         }
@@ -70,9 +71,10 @@ impl Algebra {
     fn exponent_of(&self, base: Id, term: Part) -> f64 {
         match self.form(term.id) {
             _ if self.same(base, term.id) => 1.0,
-            Form::Product(factors) => {
-                self.parts[factors.indices()].iter().find(|factor| self.same(base, factor.id)).map_or(0.0, |factor| factor.number)
-            }
+            Form::Product(factors) => self.parts[factors.indices()]
+                .iter()
+                .find(|factor| self.same(base, factor.id))
+                .map_or(0.0, |factor| factor.number),
             _ => 0.0,
         }
     }

@@ -53,7 +53,9 @@ impl Algebra {
     /// Adds the terms of `value` to the pending parts.
     pub(super) fn push_terms(&mut self, value: Part) {
         match self.form(value.id) {
-            Form::Sum(terms) => self.pending.extend(self.parts[terms.indices()].iter().map(|term| term.times(value.number))),
+            Form::Sum(terms) => {
+                self.pending.extend(self.parts[terms.indices()].iter().map(|term| term.times(value.number)))
+            }
             _ => self.pending.push(value),
         }
     }
@@ -95,7 +97,8 @@ impl Algebra {
             return value;
         }
         let start = self.pending.len();
-        self.pending.extend(self.parts[terms.indices()].iter().map(|term| Part { number: term.number / divisor, ..*term }));
+        self.pending
+            .extend(self.parts[terms.indices()].iter().map(|term| Part { number: term.number / divisor, ..*term }));
         self.sum(start).times(value.number * divisor)
     }
 
@@ -115,7 +118,9 @@ impl Algebra {
     /// Adds the factors of `value`, without its weight, to the pending parts.
     pub(super) fn push_factors(&mut self, value: Part, exponent: f64) {
         match self.form(value.id) {
-            Form::Product(factors) => self.pending.extend(self.parts[factors.indices()].iter().map(|factor| factor.times(exponent))),
+            Form::Product(factors) => {
+                self.pending.extend(self.parts[factors.indices()].iter().map(|factor| factor.times(exponent)))
+            }
             _ => self.pending.push(Part { id: value.id, number: exponent }),
         }
     }
@@ -167,7 +172,8 @@ impl Algebra {
         }
         let start = self.pending.len();
         self.push_factors(base, exponent);
-        let may_be_negative = |factor: &Part| (factor.number / exponent).fract() == 0.0 && !self.is_positive(Part::unit(factor.id));
+        let may_be_negative =
+            |factor: &Part| (factor.number / exponent).fract() == 0.0 && !self.is_positive(Part::unit(factor.id));
         // sqrt(a*b) is not sqrt(a)*sqrt(b) where both are negative, and sqrt(a**2) is not a.
         if !whole && self.pending[start..].iter().any(may_be_negative) {
             self.pending.truncate(start);

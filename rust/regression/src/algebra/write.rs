@@ -64,7 +64,8 @@ impl Writer<'_> {
             if first.is_constant() || !algebra.pending[index..].iter().any(belongs) {
                 continue;
             }
-            let is_positive = first.number > 0.0 || algebra.pending[index..].iter().any(|part| belongs(part) && part.number > 0.0);
+            let is_positive =
+                first.number > 0.0 || algebra.pending[index..].iter().any(|part| belongs(part) && part.number > 0.0);
             let number = if is_positive { size } else { -size };
             let mut end = algebra.pending.len();
             for member in (index..end).rev() {
@@ -129,7 +130,9 @@ impl Writer<'_> {
     fn turn_sum(&mut self, start: usize, weight: f64) -> f64 {
         let algebra = &mut *self.algebra;
         let is_difference = |factor: &Part| match algebra.form(factor.id) {
-            Form::Sum(terms) => factor.number.abs() % 2.0 == 1.0 && algebra.parts[terms.indices()].iter().any(|term| term.number < 0.0),
+            Form::Sum(terms) => {
+                factor.number.abs() % 2.0 == 1.0 && algebra.parts[terms.indices()].iter().any(|term| term.number < 0.0)
+            }
             _ => false,
         };
         match algebra.pending[start..].iter().position(is_difference).filter(|_| weight < 0.0) {
@@ -150,7 +153,9 @@ impl Writer<'_> {
             1.0 => {}
             0.5 => self.tree.wrap(own, Op::Sqrt, |_| ()),
             exponent if self.exact => self.wrap(own, Op::Pow, |writer| writer.term(Part::constant(exponent), false)),
-            exponent if is_half_multiple(exponent) => self.tree.wrap(own, Op::Pow, |tree| tree.leaf(Token::Literal(exponent))),
+            exponent if is_half_multiple(exponent) => {
+                self.tree.wrap(own, Op::Pow, |tree| tree.leaf(Token::Literal(exponent)))
+            }
             exponent => self.tree.wrap(own, Op::Pow, |tree| tree.leaf(Token::Constant(exponent))),
         }
         if own > root {

@@ -14,11 +14,11 @@ use parsimon_numeric::{Gauge, Token};
 use parsimon_tree::Tree;
 use polish::{Draft, Finisher, Reference};
 
+use crate::Loss;
 use crate::archive::{Crew, keep_front};
 use crate::noise::choose_loss;
 use crate::problem::Regression;
 use crate::table::{Data, Table, Units};
-use crate::Loss;
 
 /// How many of the best formulas are tidied.
 const TIDIED: usize = 4;
@@ -56,7 +56,10 @@ pub fn shortest_exact(table: &Table, mut formulas: Vec<Tree>, loss: Loss) -> Opt
     // With hardly more rows than constants, any form fits exactly.
     formulas.retain(|formula| formula.len() < 2 * data.sample.rows());
     formulas.into_iter().find_map(|mut formula| {
-        fitter.fit(&mut formula, &data.sample, Effort::new(12, 0.05)).filter(|&error| error <= floor).map(|_| formula.len())
+        fitter
+            .fit(&mut formula, &data.sample, Effort::new(12, 0.05))
+            .filter(|&error| error <= floor)
+            .map(|_| formula.len())
     })
 }
 
@@ -97,7 +100,10 @@ pub fn finish(table: &Table, problem: &Regression, mut formulas: Vec<Tree>, crew
         loss,
     };
     let exact: Vec<bool> = drafts.iter().map(|draft| draft.error <= reference.floor).collect();
-    assemble(drafts.into_iter().zip(losses).map(member).zip(exact).filter(|(member, _)| !member.loss.is_nan()).collect(), loss)
+    assemble(
+        drafts.into_iter().zip(losses).map(member).zip(exact).filter(|(member, _)| !member.loss.is_nan()).collect(),
+        loss,
+    )
 }
 
 /// Chooses, and keeps the front that passes through the choice. Each member comes with whether it is exact.
@@ -106,7 +112,8 @@ fn assemble(candidates: Vec<(Member, bool)>, loss: Loss) -> Front {
     let (chosen, is_exact) = best.expect("a constant always fits").clone();
     // What dominates the choice does so by fitting noise or by risking a pole. Past an exact formula lies only noise.
     let is_rival = |member: &Member| member.loss <= chosen.loss && (member.complexity <= chosen.complexity || is_exact);
-    let mut members: Vec<Member> = candidates.into_iter().map(|(member, _)| member).filter(|member| !is_rival(member)).collect();
+    let mut members: Vec<Member> =
+        candidates.into_iter().map(|(member, _)| member).filter(|member| !is_rival(member)).collect();
     members.push(chosen.clone());
     keep_front(&mut members, |member| (member.loss.min(f64::MAX), member.complexity, member.tree.len()));
     Front { chosen: members.iter().position(|member| *member == chosen).unwrap_or(0), members, loss }

@@ -40,7 +40,8 @@ impl<'a, 'data> Reference<'a, 'data> {
 pub fn exact_share(table: &Table, loss: Loss) -> f64 {
     let rows = table.rows().min(256);
     let data: Data<f64> = table.data(rows, loss, Units::User);
-    let is_single = table.targets(rows).all(|y| f64::from(y as f32) == y) && table.targets(rows).any(|y| (y * 64.0).fract() != 0.0);
+    let is_single =
+        table.targets(rows).all(|y| f64::from(y as f32) == y) && table.targets(rows).any(|y| (y * 64.0).fract() != 0.0);
     let precision: f64 = if is_single { 2.0 * f64::from(f32::EPSILON) } else { 8.0 * f64::EPSILON };
     (precision.powi(2) * data.energy / data.total).clamp(1e-22, 1e-10).min(1.0)
 }

@@ -18,9 +18,12 @@ impl Finisher<'_, '_> {
             let variance = self.variance(draft, count).min(draft.error / 100.0).max(1e-30 * data.energy);
             let allowed = *allowance.insert(allowance.map_or(ALLOWANCE * variance, |last: f64| last / 100.0));
             // The loosest first, while there are still others to make up for it.
-            while let Some(constant) = estimate.free().min_by(|&a, &b| estimate.cost(a, 0.0).total_cmp(&estimate.cost(b, 0.0))) {
+            while let Some(constant) =
+                estimate.free().min_by(|&a, &b| estimate.cost(a, 0.0).total_cmp(&estimate.cost(b, 0.0)))
+            {
                 let value = estimate.values()[constant];
-                let mut roundings = (MIN_DIGITS..17).filter_map(|digits| format!("{value:.*e}", digits - 1).parse().ok());
+                let mut roundings =
+                    (MIN_DIGITS..17).filter_map(|digits| format!("{value:.*e}", digits - 1).parse().ok());
                 let rounded = roundings.find(|&rounded| estimate.cost(constant, rounded) <= allowed);
                 estimate.fix(constant, rounded.unwrap_or(value));
             }

@@ -85,7 +85,9 @@ impl Finisher<'_, '_> {
                     let value = this.read(&changed);
                     changed.clear();
                     this.workspace.algebra.write(value, Style::Exact, &mut changed);
-                    if changed.len() < best.as_ref().unwrap_or(tree).len() && this.reference.problem.vocabulary.permits(&changed) {
+                    if changed.len() < best.as_ref().unwrap_or(tree).len()
+                        && this.reference.problem.vocabulary.permits(&changed)
+                    {
                         best = Some(changed);
                     }
                 }
@@ -103,7 +105,13 @@ impl Finisher<'_, '_> {
 }
 
 /// The values that one constant could take instead, each with its merit in nats.
-fn options(formula: &Tree, estimate: &Estimate, constant: usize, variance: f64, style: Style) -> Vec<(f64, usize, f64)> {
+fn options(
+    formula: &Tree,
+    estimate: &Estimate,
+    constant: usize,
+    variance: f64,
+    style: Style,
+) -> Vec<(f64, usize, f64)> {
     let (value, place) = (estimate.values()[constant], Place::of(formula, estimate.position(constant)));
     let chi_squared = |target| estimate.cost(constant, target) / variance;
     // How unlikely it is that a number picked at random lands this near to a given one.
@@ -113,7 +121,9 @@ fn options(formula: &Tree, estimate: &Estimate, constant: usize, variance: f64, 
         targets.push((sharpness.max(0.0) + MAX_CHI_SQUARED / 4.0, value.signum()));
     }
     if style == Style::Exact {
-        targets.extend(Exact::near(value.abs()).map(|exact| (sharpness - exact.cost() - EVIDENCE, exact.value().copysign(value))));
+        targets.extend(
+            Exact::near(value.abs()).map(|exact| (sharpness - exact.cost() - EVIDENCE, exact.value().copysign(value))),
+        );
     }
     let mut options: Vec<_> = targets
         .into_iter()

@@ -40,7 +40,13 @@ impl Curve {
             };
             let slope = turns / range.width() * if rng.random() { 1.0 } else { -1.0 };
             let squared = matches!(op, Op::Exp | Op::Div) && vocabulary.has_exponent(2.0) && rng.random_bool(0.3);
-            let curve = Self { op, slope, anchor, squared, other: if op == Op::Pow { rng.random_range(-2.5..3.0) } else { 0.0 } };
+            let curve = Self {
+                op,
+                slope,
+                anchor,
+                squared,
+                other: if op == Op::Pow { rng.random_range(-2.5..3.0) } else { 0.0 },
+            };
             let image = op.range(curve.arguments(range, Interval::point, Op::range));
             (image.is_finite() && image.width() > 0.0).then_some(curve)
         })
@@ -100,10 +106,12 @@ impl Variation<Regression> for Bend {
         let curve = Curve::draw(problem.vocabulary, values, rng)?;
         // The curve is scaled, and perhaps shifted, to agree with the old subtree on a row or two.
         let new = rows.map(|row| curve.value(values[row].into()));
-        let slope = if rng.random() { (old[0] - old[1]) / (new[0] - new[1]) } else { (old[0] + old[1]) / (new[0] + new[1]) };
+        let slope =
+            if rng.random() { (old[0] - old[1]) / (new[0] - new[1]) } else { (old[0] + old[1]) / (new[0] + new[1]) };
         let offset = (old[0] + old[1] - slope * (new[0] + new[1])) / 2.0;
         let offset = if offset.abs() < 1e-9 * old[0].abs() { 0.0 } else { offset };
-        child.replace_with(parent, site, |child| write_line(child, slope, offset, |child| curve.write(argument, child)));
+        child
+            .replace_with(parent, site, |child| write_line(child, slope, offset, |child| curve.write(argument, child)));
         Some(())
     }
 }

@@ -22,7 +22,13 @@ impl Variation<Regression> for Prune {
         fitter.estimate(estimate);
         let only = constants(child).choose(rng).map(|position| Place::of(child, position)).filter(|_| rng.random());
         let mut first = true;
-        snap(child, estimate, |place| only.is_none_or(|only| place == only), |_| std::mem::take(&mut first) || rng.random_bool(0.4)).then_some(())
+        snap(
+            child,
+            estimate,
+            |place| only.is_none_or(|only| place == only),
+            |_| std::mem::take(&mut first) || rng.random_bool(0.4),
+        )
+        .then_some(())
     }
 }
 
@@ -33,7 +39,8 @@ impl Variation<Regression> for Jiggle {
     fn vary(&self, breeding: &mut Breeding<Regression>, child: &mut Tree) -> Option<()> {
         child.assign(breeding.parent());
         let rng = &mut breeding.rng;
-        let is_inner = |&index: &usize| Token::of(&child[index]).number().is_some() && Place::of(child, index) != Place::Weight;
+        let is_inner =
+            |&index: &usize| Token::of(&child[index]).number().is_some() && Place::of(child, index) != Place::Weight;
         let position = (0..child.len()).filter(is_inner).choose(rng)?;
         let value = child[position].value;
         child[position] = Token::Constant(match Place::of(child, position) {

@@ -59,11 +59,21 @@ impl Variation<Regression> for Graft {
         let line = |tree: &mut Tree, slope, offset| write_line(tree, slope, offset, |tree| tree.append(scion));
         match joint {
             Joint::Add { .. } if self.replace && rng.random_bool(0.6) => child.replace_with(stock, site, |child| {
-                line(child, if mean.abs() > 0.1 * (old[0].value / coefficient).abs() { old[0].value / mean } else { coefficient }, 0.0);
+                line(
+                    child,
+                    if mean.abs() > 0.1 * (old[0].value / coefficient).abs() {
+                        old[0].value / mean
+                    } else {
+                        coefficient
+                    },
+                    0.0,
+                );
             }),
             Joint::Add { offset } => child.replace_with(stock, site, |child| {
                 child.append(old);
-                child.wrap(site, Op::Add, |child| line(child, coefficient, if offset { -coefficient * mean } else { 0.0 }));
+                child.wrap(site, Op::Add, |child| {
+                    line(child, coefficient, if offset { -coefficient * mean } else { 0.0 })
+                });
             }),
             Joint::Scale => child.replace_with(stock, site, |child| {
                 child.append(old);
@@ -89,7 +99,9 @@ fn write_factor(scion: &[Node], slope: f64, mean: f64, rng: &mut Rng, tree: &mut
     let line = |tree: &mut Tree, slope, offset| write_line(tree, slope, offset, |tree| tree.append(scion));
     let is_logarithm = Token::of(&scion[0]) == Token::Call(Op::Log);
     let exponent = match rng.random_range(0..10) {
-        kind if kind == 0 || is_logarithm && kind < 6 => return tree.call(Op::Exp, |tree| line(tree, slope, -slope * mean)),
+        kind if kind == 0 || is_logarithm && kind < 6 => {
+            return tree.call(Op::Exp, |tree| line(tree, slope, -slope * mean));
+        }
         1..4 => {
             line(tree, mean.recip(), 0.0);
             if slope * mean < 0.0 && rng.random() { -1.0 } else { 1.0 }
@@ -104,7 +116,13 @@ fn write_factor(scion: &[Node], slope: f64, mean: f64, rng: &mut Rng, tree: &mut
 }
 
 /// Writes the best product of entries into the scion. Returns its coefficient, and its mean as the site weighs it.
-fn match_scion(problem: &Regression, site: usize, joint: Joint, rng: &mut Rng, workspace: &mut Workspace) -> Option<(f64, f64)> {
+fn match_scion(
+    problem: &Regression,
+    site: usize,
+    joint: Joint,
+    rng: &mut Rng,
+    workspace: &mut Workspace,
+) -> Option<(f64, f64)> {
     const LEVER: usize = 0;
     let Workspace { fitter, projection, columns, indices: entries, trees: [stock, scion], .. } = workspace;
     let (library, sample) = (&problem.library, &problem.data.sample);
@@ -122,7 +140,9 @@ fn match_scion(problem: &Regression, site: usize, joint: Joint, rng: &mut Rng, w
         (Joint::Add { .. }, _) => columns.padded_mut(LEVER).copy_from_slice(adjoint),
         (Joint::Scale, _) => _ = multiply(adjoint, value, columns.padded_mut(LEVER)),
         (Joint::Interact, None) => columns.padded_mut(LEVER).copy_from_slice(value),
-        (Joint::Interact, Some(scales)) => columns.set(LEVER, value.iter().zip(scales).map(|(value, scale)| value * scale)),
+        (Joint::Interact, Some(scales)) => {
+            columns.set(LEVER, value.iter().zip(scales).map(|(value, scale)| value * scale))
+        }
     }
     projection.reset(residual, count + 1);
     (0..count).for_each(|constant| projection.include(outputs.padded(constant), None));
@@ -136,13 +156,17 @@ fn match_scion(problem: &Regression, site: usize, joint: Joint, rng: &mut Rng, w
         entries.clear();
         entries.extend((0..tune("cand", 48.0) as usize).map(|_| library.draw(rng)));
         let mut winner = None;
-        projection.try_each(columns.padded(factors), (entries.len(), |index| library.values(entries[index])), |index, found| {
-            let length = scion.len() + library.tree(entries[index]).len();
-            let merit = found.gain / (1.0 + thrift * length as f64 / 3.0);
-            if merit > best_merit {
-                (best, best_merit, winner) = (found, merit, Some(entries[index]));
-            }
-        });
+        projection.try_each(
+            columns.padded(factors),
+            (entries.len(), |index| library.values(entries[index])),
+            |index, found| {
+                let length = scion.len() + library.tree(entries[index]).len();
+                let merit = found.gain / (1.0 + thrift * length as f64 / 3.0);
+                if merit > best_merit {
+                    (best, best_merit, winner) = (found, merit, Some(entries[index]));
+                }
+            },
+        );
         let Some(entry) = winner else { break };
         scion.append(library.tree(entry));
         if factors > 0 {

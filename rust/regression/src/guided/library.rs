@@ -54,13 +54,16 @@ impl Library {
                 let Some(rest) = cost(op).and_then(|cost| level.checked_sub(cost)) else { continue };
                 match op.arity() {
                     1 => blocks.push((op, levels[rest].clone(), None)),
-                    _ => blocks.extend((1..rest).map(|left| (op, levels[left].clone(), Some(levels[rest - left].clone())))),
+                    _ => blocks
+                        .extend((1..rest).map(|left| (op, levels[left].clone(), Some(levels[rest - left].clone())))),
                 }
                 if op == Op::Div {
                     blocks.push((op, levels[level - 1].clone(), None));
                 }
             }
-            let size = |(_, left, right): &(Op, std::ops::Range<usize>, Option<std::ops::Range<usize>>)| left.len() * right.as_ref().map_or(1, |right| right.len());
+            let size = |(_, left, right): &(Op, std::ops::Range<usize>, Option<std::ops::Range<usize>>)| {
+                left.len() * right.as_ref().map_or(1, |right| right.len())
+            };
             blocks.sort_by_key(size);
             let end = start + (usable.len() + room - start) / (MAX_COST + 2 - level).min(4);
             let count = blocks.len();
@@ -74,8 +77,13 @@ impl Library {
                         break;
                     }
                     let first = builder.library.trees[left.start + index % left.len()].clone();
-                    let second = right.as_ref().map(|right| builder.library.trees[right.start + index / left.len()].clone());
-                    if cost(op) == Some(2) && first.iter().any(|node| matches!(Token::of(node), Token::Call(inner) if cost(inner) == Some(2))) {
+                    let second =
+                        right.as_ref().map(|right| builder.library.trees[right.start + index / left.len()].clone());
+                    if cost(op) == Some(2)
+                        && first
+                            .iter()
+                            .any(|node| matches!(Token::of(node), Token::Call(inner) if cost(inner) == Some(2)))
+                    {
                         continue;
                     }
                     builder.offer(|tree| {
@@ -95,7 +103,8 @@ impl Library {
         let simple = levels[LEAF_COST + 3].end;
         for _ in (builder.len()..usable.len() + room).take(64 * simple) {
             let entry = rng.random_range(0..if rng.clone().random_bool(0.7) { levels[LEAF_COST].end } else { simple });
-            if let Some(curve) = Curve::draw(vocabulary, &builder.library.values[entry][..sample.rows().min(256)], rng) {
+            if let Some(curve) = Curve::draw(vocabulary, &builder.library.values[entry][..sample.rows().min(256)], rng)
+            {
                 let argument = builder.library.trees[entry].clone();
                 builder.offer(|tree| curve.write(&argument, tree));
             }
@@ -148,7 +157,8 @@ impl Builder<'_> {
         write(&mut tree);
         let values = self.machine.values(&tree, self.sample);
         let head = values.iter().map(|&value| f64::from(value)).zip(&self.probe);
-        let (along, norm) = head.fold((0.0, 0.0), |sums, (value, probe)| (sums.0 + value * probe, sums.1 + value * value));
+        let (along, norm) =
+            head.fold((0.0, 0.0), |sums, (value, probe)| (sums.0 + value * probe, sums.1 + value * value));
         let is_sound = values.iter().fold(true, |sound, value| sound & (value.abs() < 1e12));
         let varies = tree.len() == 1 || values.iter().any(|value| (value - values[0]).abs() > 1e-4 * value.abs());
         if is_sound && varies && (self.seen.insert((along * along / norm).to_bits() >> 34) || tree.len() == 1) {

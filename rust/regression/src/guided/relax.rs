@@ -34,7 +34,9 @@ impl Variation<Regression> for Relax {
                 child.append(subtree(before, site));
                 for &column in problem.positive.sample(rng, FACTORS) {
                     let power = [Token::Variable(column), Token::Constant(1e-3)];
-                    child.wrap(site, Op::Mul, |child| child.call(Op::Pow, |child| power.into_iter().for_each(|token| child.leaf(token))));
+                    child.wrap(site, Op::Mul, |child| {
+                        child.call(Op::Pow, |child| power.into_iter().for_each(|token| child.leaf(token)))
+                    });
                 }
             });
         }

@@ -4,6 +4,8 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon._core import gp as gp
+
 @final
 class Expression:
     def __new__(cls, text: str) -> Expression: ...

@@ -1,0 +1,1 @@
+"""Genetic programming for any problem."""
