@@ -16,6 +16,7 @@ pub mod oracle;
 mod sample;
 mod tape;
 mod token;
+mod vocabulary;
 
 pub use columns::Columns;
 pub use complexity::{Complexity, Gauge};
@@ -25,3 +26,4 @@ pub use machine::Machine;
 pub use operator::Op;
 pub use sample::Sample;
 pub use token::{Token, Write, constants, is_formula, variables};
+pub use vocabulary::Vocabulary;

@@ -19,7 +19,6 @@ mod settings;
 mod snap;
 mod state;
 mod table;
-mod vocabulary;
 
 pub use error::Error;
 pub use finish::{Front, Member};

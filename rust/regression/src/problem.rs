@@ -2,7 +2,7 @@
 
 use parsimon_evolve::{Individual, Problem};
 use parsimon_numeric::fit::{Effort, Estimate, Fitter, Projection};
-use parsimon_numeric::{Bounds, Columns, Gauge, Interval, Op, Token, Write};
+use parsimon_numeric::{Bounds, Columns, Gauge, Interval, Op, Token, Vocabulary, Write};
 use parsimon_tree::{Grammar, Node, Tree, subtree};
 
 use crate::algebra::{Algebra, Hashes, Part, Style};
@@ -10,7 +10,6 @@ use crate::guided::Library;
 use crate::safety::{Risk, Safety};
 use crate::snap::snap;
 use crate::table::Data;
-use crate::vocabulary::Vocabulary;
 use crate::{Guided, Method, Settings, Textbook, tune};
 
 /// A constant is dropped if that raises the sum of squares by less than this many residual variances.

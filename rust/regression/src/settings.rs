@@ -1,10 +1,9 @@
 //! The description of a search. Everything here shapes the result; budgets and threads do not belong.
 
-use parsimon_numeric::{Complexity, Op};
+use parsimon_numeric::{Complexity, Op, Vocabulary};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::vocabulary::Vocabulary;
 
 const LENGTHS: std::ops::RangeInclusive<usize> = 1..=500;
 const POPULATIONS: std::ops::RangeInclusive<usize> = 2..=1_000_000;

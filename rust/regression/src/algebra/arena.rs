@@ -1,9 +1,7 @@
 //! Where expressions in normal form are stored. The storage is kept from one formula to the next.
 
-use parsimon_numeric::Op;
+use parsimon_numeric::{Op, Vocabulary};
 use parsimon_tree::mix;
-
-use crate::vocabulary::Vocabulary;
 
 pub(super) type Id = u32;
 

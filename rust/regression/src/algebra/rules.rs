@@ -1,11 +1,10 @@
 //! Reading a tree into normal form: the rules for sums, products and powers.
 
 use parsimon_numeric::oracle::fold;
-use parsimon_numeric::{Interval, Op, Token};
+use parsimon_numeric::{Interval, Op, Token, Vocabulary};
 use parsimon_tree::Node;
 
 use super::arena::{Algebra, Form, ONE, Part};
-use crate::vocabulary::Vocabulary;
 
 impl Algebra {
     /// Forgets every earlier expression. `ranges` tells which columns are never negative.

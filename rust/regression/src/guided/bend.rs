@@ -3,14 +3,13 @@
 use std::f64::consts::TAU;
 
 use parsimon_evolve::{Breeding, Rng, Variation};
-use parsimon_numeric::{Interval, Op, Token, Write};
+use parsimon_numeric::{Interval, Op, Token, Vocabulary, Write};
 use parsimon_tree::{Node, Tree, subtree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::{log_uniform, varying_node, write_line};
 use crate::problem::Regression;
-use crate::vocabulary::Vocabulary;
 
 /// op(slope*(v - anchor)), or of the square of that. A binary operator has `other` as its other argument.
 pub struct Curve {

@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 
 use parsimon_evolve::Rng;
-use parsimon_numeric::{Columns, Machine, Op, Sample, Token, Write};
+use parsimon_numeric::{Columns, Machine, Op, Sample, Token, Vocabulary, Write};
 use parsimon_tree::{Node, Tree};
 use rand::RngExt;
 
 use super::bend::Curve;
 use crate::tune;
-use crate::vocabulary::Vocabulary;
 
 /// Entries, simplest first. No two have the same values, up to a factor.
 #[derive(Default)]

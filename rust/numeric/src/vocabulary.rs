@@ -1,8 +1,9 @@
 //! The operators that a search may use, and the grammar that draws them.
 
-use parsimon_numeric::oracle::arguments;
-use parsimon_numeric::{Op, Token, variables};
 use parsimon_tree::{Ephemeral, Grammar, Node, Primitive};
+
+use crate::oracle::arguments;
+use crate::{Op, Token, variables};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Vocabulary(u64);
