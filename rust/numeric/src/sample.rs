@@ -23,6 +23,16 @@ impl<T: Real> Sample<T> {
         self.weighted = false;
     }
 
+    /// Takes the first `rows` rows of the inputs of `other`.
+    pub fn copy_head(&mut self, other: &Self, rows: usize) {
+        self.columns.reshape(other.columns.count(), rows);
+        self.weighted = false;
+        for column in FIRST_INPUT..other.columns.count() {
+            let head = self.columns.padded_mut(column);
+            head.copy_from_slice(&other.columns.padded(column)[..head.len()]);
+        }
+    }
+
     pub fn rows(&self) -> usize {
         self.columns.rows()
     }

@@ -36,6 +36,7 @@ impl Token {
     }
 
     /// A node of size 1.
+    #[inline]
     pub const fn node(self) -> Node {
         match self {
             Self::Constant(value) => Node::leaf(CONSTANT, value),

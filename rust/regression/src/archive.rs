@@ -19,19 +19,33 @@ pub fn leaders(problem: &Regression, population: &[Individual], fronts: u32) -> 
     population.iter().filter(|individual| individual.rank < fronts).map(formula).collect()
 }
 
-/// Refits `formulas` on `data`, and returns those that no other beats, simplest first.
-pub fn pareto_front(problem: &Regression, formulas: Vec<Tree>, data: &Data<f32>, crew: &mut Crew) -> Vec<Individual> {
-    let mut members: Vec<Individual> =
-        formulas.into_iter().map(|tree| Individual { tree, ..Individual::default() }).collect();
-    crew.for_each(members.iter_mut(), |member, (workspace, _)| {
-        if let Some(error) = workspace.fitter.fit(&mut member.tree, &data.sample, Effort::new(4, 1e-3)) {
-            let accuracy = problem.accuracy(&member.tree, error, data, workspace);
-            member.objectives = vec![accuracy, problem.complexity(&member.tree, &mut workspace.gauge)];
-        }
+/// Refits `formulas` on `data`, and returns those on either Pareto front: that of the error, and that of the
+/// description length, which prefers plain forms among those that fit about as well. Simplest first.
+pub fn best_of(problem: &Regression, formulas: Vec<Tree>, data: &Data<f32>, crew: &mut Crew) -> Vec<Tree> {
+    let mut entries: Vec<(Tree, Option<[f64; 3]>)> = formulas.into_iter().map(|formula| (formula, None)).collect();
+    crew.for_each(entries.iter_mut(), |(formula, measures), (workspace, _)| {
+        *measures = workspace.fitter.fit(formula, &data.sample, Effort::new(4, 1e-3)).map(|error| {
+            let (share, rows) = (data.share(error), data.sample.rows() as f64);
+            [
+                share,
+                problem.accuracy(formula, share, rows, workspace),
+                problem.complexity(formula, &mut workspace.gauge),
+            ]
+        });
     });
-    members.retain(|member| !member.objectives.is_empty());
-    keep_front(&mut members, |member| (member.objectives[0], member.objectives[1], member.tree.len()));
-    members
+    let fitted = entries
+        .iter()
+        .enumerate()
+        .filter_map(|(index, (formula, measures))| Some((index, (*measures)?, formula.len())));
+    let mut kept = Vec::new();
+    for objective in 0..2 {
+        let mut front: Vec<_> = fitted.clone().collect();
+        keep_front(&mut front, |&(_, measures, length)| (measures[objective], measures[2], length));
+        kept.extend(front.into_iter().map(|(index, _, length)| (length, index)));
+    }
+    kept.sort_unstable();
+    kept.dedup();
+    kept.into_iter().map(|(_, index)| std::mem::take(&mut entries[index].0)).collect()
 }
 
 /// Sorts by complexity, and keeps the members that lower the error. `measure` gives error, complexity and length.

@@ -5,6 +5,7 @@
 
 mod algebra;
 mod archive;
+mod description;
 mod error;
 mod exact;
 mod finish;

@@ -1,14 +1,15 @@
 //! Regression as a problem for the loop: how a child is normalised, fitted and scored.
 
 use parsimon_evolve::{Individual, Problem};
-use parsimon_numeric::fit::{Effort, Estimate, Fitter, Projection};
-use parsimon_numeric::{Bounds, Columns, Gauge, Interval, Op, Token, Vocabulary, Write};
+use parsimon_numeric::fit::{Effort, Fitter, Projection};
+use parsimon_numeric::{Bounds, Columns, Gauge, Interval, Op, Sample, Token, Vocabulary, Write};
 use parsimon_tree::{Grammar, Node, Tree, subtree};
 
 use crate::algebra::{Algebra, Hashes, Part, Style};
+use crate::description::Description;
 use crate::guided::Library;
 use crate::safety::{Risk, Safety};
-use crate::snap::snap;
+use crate::snap::Snapper;
 use crate::table::Data;
 use crate::{Guided, Method, Settings, Textbook, tune};
 
@@ -25,10 +26,13 @@ pub struct Regression {
     pub ranges: Vec<Interval>,
     /// The usable columns that are above zero on every row.
     pub positive: Vec<usize>,
+    pub usable: usize,
     pub safety: Safety,
     pub library: Library,
     /// The rows of the current stage.
     pub data: Data<f32>,
+    /// The rows that the fit counts as, against the description of a formula. Fewer press harder for simplicity.
+    pub evidence: f64,
     /// The worst front of a full population, by rising complexity. A child that it dominates cannot survive.
     pub bar: Vec<[f64; 2]>,
 }
@@ -36,13 +40,14 @@ pub struct Regression {
 #[derive(Default)]
 pub struct Workspace {
     pub fitter: Fitter<f32>,
-    pub estimate: Estimate,
+    pub snapper: Snapper,
     pub algebra: Algebra,
     pub gauge: Gauge,
     pub bounds: Bounds,
     pub projection: Projection<f32>,
     pub columns: Columns<f32>,
-    pub indices: Vec<usize>,
+    pub entries: Vec<usize>,
+    pub view: Sample<f32>,
     pub trees: [Tree; 2],
 }
 
@@ -50,6 +55,11 @@ impl Data<f32> {
     /// The sum of squares below which `f32` cannot tell formulas apart.
     pub fn floor(&self) -> f64 {
         (2e-12 * self.energy).max(f64::MIN_POSITIVE)
+    }
+
+    /// The share of the variance that a sum of squares leaves unexplained.
+    pub fn share(&self, error: f64) -> f64 {
+        error.max(self.floor()) / self.total.max(self.floor())
     }
 }
 
@@ -92,11 +102,11 @@ impl Regression {
         self.safety.risk(formula, &mut workspace.bounds, &mut workspace.fitter.machine)
     }
 
-    /// The logarithm of the unexplained share of the variance, rounded so that near copies tie.
-    pub fn accuracy(&self, formula: &[Node], error: f64, data: &Data<f32>, workspace: &mut Workspace) -> f64 {
+    /// The description length, in the units of the logarithm of the error, rounded so that near copies tie.
+    pub fn accuracy(&self, formula: &[Node], share: f64, evidence: f64, workspace: &mut Workspace) -> f64 {
         let penalty = if self.risk(formula, workspace) == Risk::None { 0.0 } else { tune("risk", RISK_PENALTY) };
-        let share = error.max(data.floor()) / data.total.max(data.floor());
-        ((share.ln() + penalty) * 1e4).round() / 1e4
+        let length = Description::of(formula, self.usable).length(share, evidence);
+        ((2.0 * length / evidence + penalty) * 1e4).round() / 1e4
     }
 
     pub fn set_bar(&mut self, population: &[Individual]) {
@@ -116,18 +126,20 @@ impl Regression {
         // Snapping may yet shorten the child, so it races against somewhat simpler formulas.
         let complexity = tune("slack", 0.9) * self.complexity(&child.tree, &mut workspace.gauge) - 2.0;
         let rival = self.bar[..self.bar.partition_point(|rival| rival[1] <= complexity)].last();
-        let bar = rival.map_or(f64::INFINITY, |rival| total * rival[0].exp());
+        let Description { form, constants } = Description::of(&child.tree, self.usable);
+        let hoped = Description { form: tune("slack", 0.9) * form, constants: tune("slack", 0.9) * constants - 1.0 };
+        let bar =
+            rival.map_or(f64::INFINITY, |rival| total * hoped.share(rival[0] * self.evidence / 2.0, self.evidence));
         let effort = Effort { steps: tune("steps", 8.0) as usize, tolerance: tune("tol", 2e-3), bar };
         let mut error = workspace.fitter.fit(&mut child.tree, sample, effort)?;
 
         let limit = tune("insig", INSIGNIFICANT) * (error / sample.rows() as f64).max(self.data.floor());
-        let Workspace { fitter, estimate, algebra, trees: [shorter, _], .. } = workspace;
+        let Workspace { fitter, snapper, algebra, trees: [shorter, _], .. } = workspace;
         shorter.assign(&child.tree);
         let mut bar = error + limit;
-        fitter.estimate(estimate);
         let accept = |cost| (cost < limit).then(|| bar += 2.0 * cost).is_some();
         if guided.snapping
-            && snap(shorter, estimate, |_| true, accept)
+            && snapper.snap(shorter, fitter, |_| true, accept)
             && let Some(hashes) = self.normalise(shorter, algebra)
             && shorter.len() <= child.tree.len()
             && self.vocabulary.permits(shorter)
@@ -140,7 +152,7 @@ impl Regression {
             child.key = algebra.hashes(value).shape;
         }
         Some([
-            self.accuracy(&child.tree, error, &self.data, workspace),
+            self.accuracy(&child.tree, self.data.share(error), self.evidence, workspace),
             self.complexity(&child.tree, &mut workspace.gauge),
         ])
     }
@@ -151,7 +163,7 @@ impl Regression {
         self.formula(tree, scaled);
         let error = fitter.fit(scaled, &self.data.sample, Effort::new(textbook.fitting_steps, 1e-4))?;
         tree.assign(subtree(scaled, 3));
-        let share = error / self.data.total.max(self.data.floor());
+        let share = self.data.share(error);
         let rounded = textbook.accuracy_decimals.map(|decimals| 10f64.powi(decimals.into()));
         Some([rounded.map_or(share, |unit| (share * unit).round() / unit), self.complexity(tree, gauge)])
     }

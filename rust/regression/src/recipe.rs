@@ -8,7 +8,7 @@ use parsimon_evolve::vary::{
 };
 use parsimon_evolve::{Algorithm, Limits};
 
-use crate::guided::{Bend, Graft, Jiggle, Prune, Regroup, Relax, TermCrossover, WithIntercept};
+use crate::guided::{Bend, Graft, Jiggle, Prune, Pursuit, Regroup, Relax, TermCrossover, WithIntercept};
 use crate::problem::Regression;
 use crate::{Guided, Method, Settings, Textbook, tune};
 
@@ -33,7 +33,9 @@ type Parts = (Mixture<Regression>, Mixture<Regression>, Nsga2);
 
 fn guided(on: Guided) -> Parts {
     let share = |on: bool, weight: f64| f64::from(on) * weight;
-    let initializer = Mixture::default().with(1.0, WithIntercept(Ptc2 { max_length: 9 }));
+    let initializer = Mixture::default()
+        .with(1.0, WithIntercept(Ptc2 { max_length: 9 }))
+        .with(share(on.informed_seeds, tune("pinit", 0.2)), Pursuit);
     let changes = Mixture::default()
         .with(share(on.grafting, tune("graft", 30.0)), Graft { replace: false })
         .with(share(on.grafting, tune("regraft", 10.0)), Graft { replace: true })
@@ -49,6 +51,7 @@ fn guided(on: Guided) -> Parts {
     let variation = Mixture::default()
         .with(85.0, WithIntercept(changes))
         .with(share(on.snapping, tune("prune", 5.0)), Prune)
+        .with(share(on.informed_seeds, tune("pursuit", 2.0)), Pursuit)
         .with(tune("trunc", 8.0), Truncation)
         .with(tune("regroup", 4.0), Regroup);
     (initializer, variation, Nsga2::new(Ties::EarlierDominates).distinct())

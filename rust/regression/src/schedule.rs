@@ -39,15 +39,33 @@ impl Stage {
         grown(tune("rows", 256.0) as usize, all_rows)
     }
 
+    /// The rows that a fit counts as. Epochs take turns at pressing for simplicity, so that long approximations do
+    /// not crowd out a short formula that is still on its way.
+    pub fn evidence(&self) -> f64 {
+        let gentle = (tune("gentle", 4.0) * self.rows as f64).max(200.0);
+        if self.merged {
+            gentle
+        } else {
+            gentle.min([tune("ev0", 200.0), tune("ev1", 60.0), tune("ev2", 400.0)][self.epoch as usize % 3])
+        }
+    }
+
     pub fn continued(&self, rows: usize, loss: Loss) -> Self {
         Self { merged: self.merged, ..Self::new(rows, loss, self.epoch) }
     }
 
     /// Looks at the population after a generation, and becomes the stage of the next.
-    pub fn advance(&mut self, population: &[Individual], all_rows: usize, max_length: usize, restarts: bool) -> Turn {
+    pub fn advance(
+        &mut self,
+        population: &[Individual],
+        error: f64,
+        all_rows: usize,
+        max_length: usize,
+        restarts: bool,
+    ) -> Turn {
         let best_within = |length| {
             let short = population.iter().filter(|individual| individual.tree.len() <= length);
-            short.map(|individual| individual.objectives[0]).fold(0.0, f64::min)
+            short.map(|individual| individual.objectives[0]).fold(10.0, f64::min)
         };
         let standing = (1..=6).map(|step| best_within(max_length * step / 6)).sum::<f64>() / 6.0;
         self.age += 1;
@@ -58,7 +76,7 @@ impl Stage {
         let stalled = self.idle >= tune("idle", 15.0) as u64;
 
         // The more noise is left, the more rows it takes to tell a gain from luck.
-        let wanted = tune("want", 30000.0) * best_within(max_length).exp();
+        let wanted = tune("want", 30000.0) * error;
         if self.rows < all_rows
             && (stalled && wanted * tune("stallwant", 30.0) > self.rows as f64
                 || self.age >= tune("age", 12.0) as u64 && wanted > 1.5 * self.rows as f64)

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use parsimon_evolve::{Algorithm, Individual, Run, Workers, stream};
 use parsimon_tree::Tree;
 
-use crate::archive::{Crew, leaders, pareto_front};
+use crate::archive::{Crew, best_of, leaders};
 use crate::finish::{self, Front};
 use crate::guided::Library;
 use crate::noise::choose_loss;
@@ -101,6 +101,8 @@ impl<'a> Search<'a> {
             safety: Safety::new(&reference.sample, &ranges),
             library: Library::default(),
             data: table.data(state.stage.rows, state.stage.loss, Units::Search),
+            evidence: state.stage.evidence(),
+            usable: table.usable.len(),
             bar: Vec::new(),
             ranges,
             settings,
@@ -224,10 +226,13 @@ impl<'a> Search<'a> {
 
     /// Moves to the next stage if it is time.
     fn turn(&mut self) {
-        let State { run, stage, settings, .. } = &mut self.state;
+        let State { run, stage, settings, history, .. } = &mut self.state;
         let (before, guided) = (*stage, settings.guided());
+        let error = history.last().map_or(1.0, |record| record.best_error);
         let mut turn = match guided {
-            Some(guided) => stage.advance(&run.population, self.table.rows(), settings.max_length, guided.restarts),
+            Some(guided) => {
+                stage.advance(&run.population, error, self.table.rows(), settings.max_length, guided.restarts)
+            }
             None => Turn::Stay,
         };
         if matches!(turn, Turn::Stay) && settings.loss.is_none() && run.generation % NOISE_INTERVAL == 2 {
@@ -248,8 +253,8 @@ impl<'a> Search<'a> {
         if loss != before.loss {
             self.reference = self.table.data(self.table.rows(), loss, Units::Search);
         }
-        let archive = pareto_front(&self.problem, formulas, &self.reference, &mut self.crew);
-        self.state.archive = archive.into_iter().map(|member| member.tree).collect();
+        self.state.archive = best_of(&self.problem, formulas, &self.reference, &mut self.crew);
+        self.problem.evidence = self.state.stage.evidence();
         self.problem.data = self.table.data(rows, loss, Units::Search);
         match turn {
             Turn::Restart => self.stock_library(),
@@ -262,8 +267,7 @@ impl<'a> Search<'a> {
     pub fn front(&mut self) -> Front {
         let mut formulas = self.state.archive.clone();
         formulas.extend(leaders(&self.problem, &self.state.run.population, 2));
-        let front = pareto_front(&self.problem, formulas, &self.reference, &mut self.crew);
-        let formulas = front.into_iter().map(|member| member.tree).collect();
+        let formulas = best_of(&self.problem, formulas, &self.reference, &mut self.crew);
         finish::finish(&self.table, &self.problem, formulas, &mut self.crew)
     }
 }

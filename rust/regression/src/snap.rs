@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use parsimon_numeric::fit::Estimate;
+use parsimon_numeric::fit::{Estimate, Fitter};
 use parsimon_numeric::oracle::arguments;
 use parsimon_numeric::{Op, Token};
 use parsimon_tree::{Node, ancestors};
@@ -46,30 +46,43 @@ impl Place {
     }
 }
 
-/// Snaps constants one by one, cheapest first, while `accept` takes the rise in the sum of squares that the next one
-/// would cost. The others adapt by their covariance. Tells whether any was snapped.
-pub fn snap(
-    formula: &mut [Node],
-    estimate: &mut Estimate,
-    eligible: impl Fn(Place) -> bool,
-    mut accept: impl FnMut(f64) -> bool,
-) -> bool {
-    let mut snapped = false;
-    loop {
-        let options = estimate.free().flat_map(|constant| {
+#[derive(Default)]
+pub struct Snapper {
+    estimate: Estimate,
+    /// Each a constant, and a value that it could take.
+    options: Vec<(usize, f64)>,
+}
+
+impl Snapper {
+    /// Snaps the constants of the formula that `fitter` has just fitted: one by one, cheapest first, while `accept`
+    /// takes the rise in the sum of squares that the next would cost. The others adapt by their covariance.
+    /// Tells whether any was snapped.
+    pub fn snap(
+        &mut self,
+        formula: &mut [Node],
+        fitter: &mut Fitter<f32>,
+        eligible: impl Fn(Place) -> bool,
+        mut accept: impl FnMut(f64) -> bool,
+    ) -> bool {
+        let Self { estimate, options } = self;
+        fitter.estimate(estimate);
+        options.clear();
+        for (constant, &value) in estimate.values().iter().enumerate() {
             let place = Place::of(formula, estimate.position(constant));
-            let values = place.neutral_values(estimate.values()[constant]);
-            values.into_iter().take(if eligible(place) { 2 } else { 0 }).map(move |value| (constant, value))
-        });
-        let costs = options.map(|(constant, value)| (estimate.cost(constant, value), constant, value));
-        match costs.min_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((cost, constant, value)) if accept(cost) => estimate.fix(constant, value),
-            _ => break,
+            if eligible(place) {
+                options.extend(place.neutral_values(value).map(|neutral| (constant, neutral)));
+            }
         }
-        snapped = true;
-    }
-    if snapped {
+        options.dedup();
+        let count = options.len();
+        loop {
+            let costs = options.iter().map(|&(constant, value)| (estimate.cost(constant, value), constant, value));
+            let cheapest = costs.min_by(|a, b| a.0.total_cmp(&b.0));
+            let Some((_, constant, value)) = cheapest.filter(|cheapest| accept(cheapest.0)) else { break };
+            estimate.fix(constant, value);
+            options.retain(|option| option.0 != constant);
+        }
         estimate.apply(formula);
+        options.len() < count
     }
-    snapped
 }

@@ -83,11 +83,6 @@ impl<T: Real> Fitter<T> {
         estimate.fixed.resize(self.best.len(), false);
     }
 
-    /// Whether a constant of the last formula, counted in reading order, is the weight of an outermost term.
-    pub fn is_weight(&self, constant: usize) -> bool {
-        self.roles[constant] == Role::Weight
-    }
-
     fn keep(&mut self, formula: &[Node]) {
         self.best.clear();
         self.best.extend(self.positions.iter().map(|&position| formula[position].value));

@@ -35,21 +35,10 @@ impl<T: Real> Projection<T> {
         self.batch.reshape(BATCH, target.len());
     }
 
-    pub fn squared_error(&self) -> f64 {
-        dot(self.columns.padded(RESIDUAL), self.columns.padded(RESIDUAL))
-    }
-
-    /// Adds `column`, times `factor` row by row, to the basis, unless it is already spanned or is not finite.
-    pub fn include(&mut self, column: &[T], factor: Option<&[T]>) {
-        let place = 1 + self.inverse_norms.len();
-        let new = self.columns.padded_mut(place);
-        let norm = match factor {
-            Some(factor) => multiply(column, factor, new),
-            None => {
-                new.copy_from_slice(column);
-                dot(column, column)
-            }
-        };
+    /// Adds `column` to the basis, unless it is already spanned or is not finite.
+    pub fn include(&mut self, column: &[T]) {
+        let (place, norm) = (1 + self.inverse_norms.len(), dot(column, column));
+        self.columns.padded_mut(place).copy_from_slice(column);
         for (earlier, inverse_norm) in (1..).zip(&self.inverse_norms) {
             let (new, earlier) = self.columns.pair(place, earlier);
             add_scaled(new, -dot(new, earlier) * inverse_norm, earlier);

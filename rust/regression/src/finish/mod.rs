@@ -1,7 +1,6 @@
 //! From the search's formulas to a front for people: refitted in `f64` in the user's units, simplified, snapped to
 //! exact numbers, rounded, and with one of them chosen.
 
-mod description;
 mod polish;
 mod round;
 mod tidy;
@@ -21,7 +20,7 @@ use crate::problem::Regression;
 use crate::table::{Data, Table, Units};
 
 /// How many of the best formulas are tidied.
-const TIDIED: usize = 4;
+const TIDIED: usize = 6;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {

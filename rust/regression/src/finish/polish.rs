@@ -4,11 +4,13 @@ use parsimon_numeric::Interval;
 use parsimon_numeric::fit::{Effort, Fitter};
 use parsimon_tree::{Node, Tree};
 
-use super::description::description_length;
 use crate::Loss;
 use crate::algebra::{Part, Style};
+use crate::description::Description;
 use crate::problem::{Regression, Workspace};
+use crate::safety::Risk;
 use crate::table::{Data, Table, Units};
+use crate::tune;
 
 /// What every formula is finished against.
 pub struct Reference<'a, 'data> {
@@ -33,6 +35,19 @@ impl<'a, 'data> Reference<'a, 'data> {
             floor: (exact_share(table, loss) * data.total).max(1e-30 * data.energy).max(f64::MIN_POSITIVE),
             data,
         }
+    }
+
+    fn description_length(&self, formula: &[Node], error: f64, risk: Risk) -> f64 {
+        // No formula is the truth about a long table, so past some hundreds each further row counts for less.
+        let rows = self.data.sample.rows() as f64;
+        let evidence = rows.min((tune("neff", 500.0) * rows).sqrt());
+        let hazard = match risk {
+            Risk::None => 0.0,
+            Risk::Nearby => 8.0,
+            Risk::Inside => 12.0 + 0.05 * evidence,
+        };
+        let share = error.max(self.floor) / self.data.total.max(self.floor);
+        Description::of(formula, self.table.usable.len()).length(share, evidence) + hazard
     }
 }
 
@@ -88,7 +103,7 @@ impl<'a, 'data> Finisher<'a, 'data> {
         let steps = (100_000 / data.sample.rows()).clamp(6, 40);
         let error = self.fitter.fit(&mut tree, &data.sample, Effort::new(steps, tolerance))?;
         let risk = problem.risk(&table.convert(&tree, Units::Search), self.workspace);
-        let description_length = description_length(&tree, error, risk, self.reference);
+        let description_length = self.reference.description_length(&tree, error, risk);
         tree.iter().all(|node| node.value.is_finite()).then_some(Draft { tree, error, description_length })
     }
 }

@@ -9,7 +9,7 @@ use rand::seq::IteratorRandom;
 
 use super::log_uniform;
 use crate::problem::{Regression, Workspace};
-use crate::snap::{Place, snap};
+use crate::snap::Place;
 
 /// Removes one of the constants that matter least, and whatever hangs on it.
 pub struct Prune;
@@ -17,18 +17,18 @@ pub struct Prune;
 impl Variation<Regression> for Prune {
     fn vary(&self, breeding: &mut Breeding<Regression>, child: &mut Tree) -> Option<()> {
         child.assign(breeding.parent());
-        let (rng, Workspace { fitter, estimate, .. }) = (&mut breeding.rng, &mut *breeding.workspace);
+        let (rng, Workspace { fitter, snapper, .. }) = (&mut breeding.rng, &mut *breeding.workspace);
         fitter.fit(child, &breeding.problem.data.sample, Effort::new(0, 0.0))?;
-        fitter.estimate(estimate);
         let only = constants(child).choose(rng).map(|position| Place::of(child, position)).filter(|_| rng.random());
         let mut first = true;
-        snap(
-            child,
-            estimate,
-            |place| only.is_none_or(|only| place == only),
-            |_| std::mem::take(&mut first) || rng.random_bool(0.4),
-        )
-        .then_some(())
+        snapper
+            .snap(
+                child,
+                fitter,
+                |place| only.is_none_or(|only| place == only),
+                |_| std::mem::take(&mut first) || rng.random_bool(0.4),
+            )
+            .then_some(())
     }
 }
 

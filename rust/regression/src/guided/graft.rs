@@ -1,37 +1,20 @@
 //! Grafting: adding to any node, or multiplying it by, the library entry that best matches the residual.
-//!
-//! To first order, adding c*t to a node changes the formula by c*t times the derivative by that node. So one pass
-//! that gives that derivative prices any number of entries, at a few inner products each, and allows for the refit
-//! of the formula's other constants.
 
 use parsimon_evolve::{Breeding, Rng, Variation};
-use parsimon_numeric::fit::{Effort, Match};
-use parsimon_numeric::kernel::{dot, multiply};
-use parsimon_numeric::{Op, Token, Write, constants};
+use parsimon_numeric::fit::Effort;
+use parsimon_numeric::{Op, Token, Write};
 use parsimon_tree::{Node, Tree, subtree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
+use super::matching::{Joint, Matching};
 use super::{varying_node, write_line};
-use crate::problem::{Regression, Workspace};
+use crate::problem::Regression;
 use crate::tune;
-
-/// The most entries that are multiplied into one scion.
-const MAX_FACTORS: usize = 3;
 
 pub struct Graft {
     /// Whether to cut the subtree at the site back to a constant first.
     pub replace: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Joint {
-    /// v + c*t, perhaps with an offset.
-    Add { offset: bool },
-    /// v times a function of t that is near 1.
-    Scale,
-    /// The whole formula, plus c*v*t.
-    Interact,
 }
 
 impl Variation<Regression> for Graft {
@@ -45,15 +28,20 @@ impl Variation<Regression> for Graft {
             (_, 45..85) => (rng.random_range(0..parent.len()), Joint::Scale),
             _ => (varying_node(parent, rng)?, Joint::Interact),
         };
-        let [stock, scion] = &mut workspace.trees;
+        let stock = &mut workspace.trees[0];
         stock.assign(parent);
-        scion.clear();
         if self.replace {
             let typical = *workspace.fitter.machine.values(subtree(parent, site), &problem.data.sample).choose(rng)?;
             stock.splice(parent, site, &[Token::Constant(typical.into()).node()]);
             workspace.fitter.fit(stock, &problem.data.sample, Effort::new(0, 0.0))?;
         }
-        let (coefficient, mean) = match_scion(problem, site, joint, rng, workspace)?;
+        let matching = Matching {
+            library: &problem.library,
+            sample: &problem.data.sample,
+            candidates: tune("cand", 48.0) as usize,
+            thrift: rng.random::<f64>() / 3.0,
+        };
+        let (coefficient, mean) = matching.find(site, joint, rng, workspace)?;
         let [stock, scion] = &workspace.trees;
         let old = subtree(stock, site);
         let line = |tree: &mut Tree, slope, offset| write_line(tree, slope, offset, |tree| tree.append(scion));
@@ -113,69 +101,4 @@ fn write_factor(scion: &[Node], slope: f64, mean: f64, rng: &mut Rng, tree: &mut
         }
     };
     tree.wrap(start, Op::Pow, |tree| tree.leaf(Token::Literal(exponent)));
-}
-
-/// Writes the best product of entries into the scion. Returns its coefficient, and its mean as the site weighs it.
-fn match_scion(
-    problem: &Regression,
-    site: usize,
-    joint: Joint,
-    rng: &mut Rng,
-    workspace: &mut Workspace,
-) -> Option<(f64, f64)> {
-    const LEVER: usize = 0;
-    let Workspace { fitter, projection, columns, indices: entries, trees: [stock, scion], .. } = workspace;
-    let (library, sample) = (&problem.library, &problem.data.sample);
-    if library.len() == 0 {
-        return None;
-    }
-    let (rows, count) = (sample.rows().min(library.rows()), constants(stock).count());
-    fitter.machine.differentiate(stock, sample, Some(site));
-    let outputs = fitter.machine.run(sample, 0..rows);
-    let (residual, adjoint, value) = (outputs.padded(count), outputs.padded(count + 1), outputs.padded(count + 2));
-
-    // The lever is what an entry is multiplied by in its effect on the residual.
-    columns.reshape(1 + MAX_FACTORS, rows);
-    match (joint, sample.scales()) {
-        (Joint::Add { .. }, _) => columns.padded_mut(LEVER).copy_from_slice(adjoint),
-        (Joint::Scale, _) => _ = multiply(adjoint, value, columns.padded_mut(LEVER)),
-        (Joint::Interact, None) => columns.padded_mut(LEVER).copy_from_slice(value),
-        (Joint::Interact, Some(scales)) => {
-            columns.set(LEVER, value.iter().zip(scales).map(|(value, scale)| value * scale))
-        }
-    }
-    projection.reset(residual, count + 1);
-    (0..count).for_each(|constant| projection.include(outputs.padded(constant), None));
-    if matches!(joint, Joint::Scale | Joint::Add { offset: true }) {
-        projection.include(columns.padded(LEVER), None);
-    }
-
-    let thrift: f64 = rng.random();
-    let (mut best, mut best_merit, mut factors) = (Match::default(), 0.0, 0);
-    while factors == 0 || factors < MAX_FACTORS && rng.random_bool(tune("more", 0.4)) {
-        entries.clear();
-        entries.extend((0..tune("cand", 48.0) as usize).map(|_| library.draw(rng)));
-        let mut winner = None;
-        projection.try_each(
-            columns.padded(factors),
-            (entries.len(), |index| library.values(entries[index])),
-            |index, found| {
-                let length = scion.len() + library.tree(entries[index]).len();
-                let merit = found.gain / (1.0 + thrift * length as f64 / 3.0);
-                if merit > best_merit {
-                    (best, best_merit, winner) = (found, merit, Some(entries[index]));
-                }
-            },
-        );
-        let Some(entry) = winner else { break };
-        scion.append(library.tree(entry));
-        if factors > 0 {
-            scion.wrap(0, Op::Mul, |_| ());
-        }
-        let (longer, shorter) = columns.pair(factors + 1, factors);
-        multiply(shorter, library.values(entry), longer);
-        factors += 1;
-    }
-    let lever = columns.padded(LEVER);
-    (factors > 0).then(|| (best.coefficient, dot(columns.padded(factors), lever) / dot(lever, lever)))
 }

@@ -4,6 +4,8 @@ mod bend;
 mod constants;
 mod graft;
 mod library;
+mod matching;
+mod pursuit;
 mod relax;
 mod terms;
 
@@ -14,6 +16,7 @@ pub use library::Library;
 use parsimon_evolve::Rng;
 use parsimon_numeric::{Op, Token, Write, variables};
 use parsimon_tree::{Node, Tree, subtree};
+pub use pursuit::Pursuit;
 use rand::RngExt;
 pub use relax::Relax;
 pub use terms::{Regroup, TermCrossover, WithIntercept};

@@ -9,7 +9,7 @@ use rand::seq::IndexedRandom;
 
 use super::{log_uniform, varying_node};
 use crate::problem::{Regression, Workspace};
-use crate::snap::{Place, snap};
+use crate::snap::Place;
 
 /// The most columns in one product.
 const FACTORS: usize = 8;
@@ -20,7 +20,7 @@ pub struct Relax;
 impl Variation<Regression> for Relax {
     fn vary(&self, breeding: &mut Breeding<Regression>, child: &mut Tree) -> Option<()> {
         let (problem, parent, rng) = (breeding.problem, breeding.parent(), &mut breeding.rng);
-        let Workspace { fitter, estimate, algebra, trees: [before, _], .. } = breeding.workspace;
+        let Workspace { fitter, snapper, algebra, trees: [before, _], .. } = breeding.workspace;
         if problem.positive.is_empty() {
             return None;
         }
@@ -42,9 +42,8 @@ impl Variation<Regression> for Relax {
         }
         problem.normalise(child, algebra)?;
         let error = fitter.fit(child, &problem.data.sample, Effort::new(crate::tune("rsteps", 12.0) as usize, 0.02))?;
-        fitter.estimate(estimate);
         let limit = error.max(problem.data.floor()) * log_uniform(rng, 0.02, 50.0);
-        snap(child, estimate, |place| place == Place::Exponent, |cost| cost < limit);
+        snapper.snap(child, fitter, |place| place == Place::Exponent, |cost| cost < limit);
         Some(())
     }
 }

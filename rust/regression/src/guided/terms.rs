@@ -20,7 +20,7 @@ pub fn terms(formula: &[Node]) -> impl Iterator<Item = usize> + Clone {
     std::iter::successors(term_from(0), move |&term| term_from(term + formula[term].size as usize))
 }
 
-fn varying_term(formula: &[Node], rng: &mut Rng) -> Option<usize> {
+pub fn varying_term(formula: &[Node], rng: &mut Rng) -> Option<usize> {
     terms(formula).filter(|&term| !formula[term].is_leaf()).choose(rng)
 }
 
