@@ -130,7 +130,8 @@ impl Regression {
         let hoped = Description { form: tune("slack", 0.9) * form, constants: tune("slack", 0.9) * constants - 1.0 };
         let bar =
             rival.map_or(f64::INFINITY, |rival| total * hoped.share(rival[0] * self.evidence / 2.0, self.evidence));
-        let effort = Effort { steps: tune("steps", 8.0) as usize, tolerance: tune("tol", 2e-3), bar };
+        let effort =
+            Effort { steps: tune("steps", 12.0) as usize, tolerance: tune("tol", 2e-3), bar, fast: tune("fast", 0.7) };
         let mut error = workspace.fitter.fit(&mut child.tree, sample, effort)?;
 
         let limit = tune("insig", INSIGNIFICANT) * (error / sample.rows() as f64).max(self.data.floor());

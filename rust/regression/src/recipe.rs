@@ -8,7 +8,7 @@ use parsimon_evolve::vary::{
 };
 use parsimon_evolve::{Algorithm, Limits};
 
-use crate::guided::{Bend, Graft, Jiggle, Prune, Pursuit, Regroup, Relax, TermCrossover, WithIntercept};
+use crate::guided::{Bend, Collapse, Graft, Jiggle, Prune, Pursuit, Regroup, Relax, TermCrossover, WithIntercept};
 use crate::problem::Regression;
 use crate::{Guided, Method, Settings, Textbook, tune};
 
@@ -41,6 +41,7 @@ fn guided(on: Guided) -> Parts {
         .with(share(on.grafting, tune("regraft", 10.0)), Graft { replace: true })
         .with(share(on.bending, tune("bend", 10.0)), Bend)
         .with(share(on.relaxing, tune("relax", 3.0)), Relax)
+        .with(share(on.bending, tune("collapse", 10.0)), Collapse)
         .with(tune("terms", 10.0), TermCrossover)
         .with(tune("cross", 8.0), SubtreeCrossover(Points::Internal(0.7)))
         .with(tune("sub", 3.0), SubtreeMutation { max_length: 5 })

@@ -18,11 +18,12 @@ pub struct Effort {
     pub tolerance: f64,
     /// Give up when the sum of squares does not promise to fall below this.
     pub bar: f64,
+    pub fast: f64,
 }
 
 impl Effort {
     pub const fn new(steps: usize, tolerance: f64) -> Self {
-        Self { steps, tolerance, bar: f64::INFINITY }
+        Self { steps, tolerance, bar: f64::INFINITY, fast: 0.7 }
     }
 }
 
@@ -52,8 +53,10 @@ impl<T: Real> Fitter<T> {
         let steps = if self.roles.iter().all(|&role| role == Role::Weight) { 0 } else { effort.steps };
         for _ in 0..steps {
             let promised = error - self.plan_step(damping);
-            // The linear model can fall short of the true gain, so the bar allows for half as much again.
-            if promised.is_nan() || promised <= effort.tolerance * error || error - 1.5 * promised > effort.bar {
+            // The linear model can fall short of the true gain, so the bar allows for half as much again. Far from the
+            // optimum it says little about the end, so a fit that is still falling fast goes on.
+            let is_hopeless = error - 1.5 * promised > effort.bar && promised < effort.fast * error;
+            if promised.is_nan() || promised <= effort.tolerance * error || is_hopeless {
                 break;
             }
             for (constant, &position) in self.positions.iter().enumerate() {

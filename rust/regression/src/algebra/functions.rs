@@ -117,6 +117,11 @@ impl Algebra {
         if self.same(a.id, b.id) && a.number == b.number {
             return a;
         }
+        if let Some([larger, smaller]) =
+            [[a, b], [b, a]].into_iter().find(|[a, b]| self.is_positive(*a) && self.is_positive(b.times(-1.0)))
+        {
+            return if op == Op::Max { larger } else { smaller };
+        }
         let (a, b) = if self.expressions[a.id as usize].order <= self.expressions[b.id as usize].order {
             (a, b)
         } else {

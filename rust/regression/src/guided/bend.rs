@@ -29,6 +29,7 @@ impl Curve {
         }
         let is_curved = |op: &&Op| vocabulary.has(**op) && !matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Neg);
         let op = *(0..32).filter_map(|_| Op::ALL.choose(rng)).find(is_curved)?;
+        let op = if vocabulary.has(Op::Exp) && rng.random_bool(crate::tune("pexp", 0.15)) { Op::Exp } else { op };
         (0..8).find_map(|_| {
             let gap = range.width() * log_uniform(rng, 0.02, 3.0);
             let inside = f64::from(*values.choose(rng)?);

@@ -1,7 +1,9 @@
 //! Variation that looks at the data, or that knows a formula to be a sum of terms.
 
 mod bend;
+mod collapse;
 mod constants;
+mod factors;
 mod graft;
 mod library;
 mod matching;
@@ -10,6 +12,7 @@ mod relax;
 mod terms;
 
 pub use bend::Bend;
+pub use collapse::Collapse;
 pub use constants::{Jiggle, Prune};
 pub use graft::Graft;
 pub use library::Library;

@@ -7,10 +7,11 @@
 use parsimon_evolve::{Breeding, Rng, Variation};
 use parsimon_numeric::fit::Effort;
 use parsimon_numeric::{Op, Sample, Token, Write};
-use parsimon_tree::{Node, Tree, subtree};
+use parsimon_tree::{Node, Tree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
+use super::factors::Chances;
 use super::matching::{Joint, Matching};
 use super::terms::{FAINT, varying_term};
 use super::{log_uniform, write_line};
@@ -41,16 +42,11 @@ impl Variation<Regression> for Pursuit {
         if problem.ranges.len() > MAX_COLUMNS {
             return None;
         }
-        child.leaf(Token::Literal(1.0));
-        if let Some((parent, term)) = parent.and_then(|parent| Some((parent, varying_term(parent, rng)?))) {
-            let plain = *[0.0, 0.5, 0.9, 1.0].choose(rng)?;
-            take_factors(
-                parent,
-                term,
-                Op::Mul,
-                &mut |is_plain| rng.random_bool(if is_plain { plain } else { 0.15 }),
-                child,
-            );
+        match parent.and_then(|parent| Some((parent, varying_term(parent, rng)?))) {
+            Some((parent, term)) => {
+                Chances { plain: *[0.0, 0.5, 0.9, 1.0].choose(rng)?, other: 0.15 }.take(parent, term, rng, child)
+            }
+            None => child.leaf(Token::Literal(1.0)),
         }
         let powers = [1.0, -1.0, -1.0, 2.0, 2.0, -2.0].map(View::Power);
         let view = if rng.random_bool(0.3) { View::Logarithm } else { *powers.choose(rng)? };
@@ -70,26 +66,6 @@ impl Variation<Regression> for Pursuit {
         });
         child.wrap(0, Op::Mul, |child| child.leaf(Token::Constant(sign.unwrap_or(1.0))));
         Some(())
-    }
-}
-
-/// Multiplies or divides `product`, as `op` says, by each factor at `index` that `take` accepts.
-/// `take` is told whether the factor is a plain column or a power of one.
-fn take_factors(formula: &[Node], index: usize, op: Op, take: &mut dyn FnMut(bool) -> bool, product: &mut Tree) {
-    let factor = subtree(formula, index);
-    match Token::of(&factor[0]) {
-        Token::Call(inner @ (Op::Mul | Op::Div)) => {
-            let second = if (inner == Op::Div) == (op == Op::Div) { Op::Mul } else { Op::Div };
-            take_factors(formula, index + 1, op, take, product);
-            take_factors(formula, index + 1 + factor[1].size as usize, second, take, product);
-        }
-        token if token.number().is_some() => {}
-        token => {
-            let is_plain = factor.len() == 1 || factor.len() <= 3 && matches!(token, Token::Call(Op::Pow | Op::Sqrt));
-            if take(is_plain) {
-                product.wrap(0, op, |product| product.append(factor));
-            }
-        }
     }
 }
 

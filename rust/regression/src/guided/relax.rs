@@ -1,13 +1,14 @@
 //! Finding products of many variables by fitting their exponents as real numbers, and then rounding them.
 
-use parsimon_evolve::{Breeding, Rng, Variation};
+use parsimon_evolve::{Breeding, Variation};
 use parsimon_numeric::fit::Effort;
 use parsimon_numeric::{Op, Token, Write};
-use parsimon_tree::{Node, Tree, ancestors, subtree};
+use parsimon_tree::{Tree, subtree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::{log_uniform, varying_node};
+use super::factors::draw_product;
+use super::log_uniform;
 use crate::problem::{Regression, Workspace};
 use crate::snap::Place;
 
@@ -25,8 +26,8 @@ impl Variation<Regression> for Relax {
             return None;
         }
         child.assign(parent);
-        let first = product(parent, rng);
-        let second = Some(product(parent, rng)).filter(|&second| second != first && rng.random_bool(0.7));
+        let first = draw_product(parent, rng);
+        let second = Some(draw_product(parent, rng)).filter(|&second| second != first && rng.random_bool(0.7));
         // The later site first, so that the earlier one stays where it is.
         for site in [second.max(Some(first)), second.map(|second| second.min(first))].into_iter().flatten() {
             before.assign(child);
@@ -46,14 +47,4 @@ impl Variation<Regression> for Relax {
         snapper.snap(child, fitter, |place| place == Place::Exponent, |cost| cost < limit);
         Some(())
     }
-}
-
-/// Draws a whole product, rather than one of its factors.
-fn product(formula: &[Node], rng: &mut Rng) -> usize {
-    let site = varying_node(formula, rng).unwrap_or(0);
-    let is_product = |&above: &usize| match Token::of(&formula[above]) {
-        Token::Call(Op::Pow | Op::Sqrt) => !matches!(Token::of(&formula[above + 1]), Token::Call(Op::Add | Op::Sub)),
-        token => matches!(token, Token::Call(Op::Mul | Op::Div)),
-    };
-    ancestors(formula, site).take_while(is_product).last().unwrap_or(site)
 }
