@@ -21,9 +21,10 @@ impl Description {
             description.form += match Token::of(node) {
                 Token::Variable(_) => variable,
                 Token::Call(Op::Add | Op::Sub | Op::Mul | Op::Neg) => 0.5,
-                Token::Call(Op::Div | Op::Pow | Op::Sqrt | Op::Square | Op::Cube) => 1.0,
-                Token::Call(Op::Exp | Op::Log | Op::Sin | Op::Cos) => 3.0,
-                Token::Call(_) => 5.0,
+                Token::Call(Op::Pow | Op::Sqrt | Op::Square | Op::Cube) => 1.0,
+                Token::Call(Op::Div) => tune("ddiv", 1.5),
+                Token::Call(Op::Exp | Op::Log | Op::Sin | Op::Cos) => tune("dfun", 5.0),
+                Token::Call(_) => tune("dfun", 5.0) + 2.5,
                 Token::Literal(value) if value.abs() <= 2.0 => 0.5,
                 Token::Literal(value) => value.abs().ln() + if value.fract() == 0.0 { 0.0 } else { 1.0 },
                 Token::Pi => 1.0,
@@ -54,6 +55,6 @@ impl Description {
     }
 
     fn model(self, rows: f64) -> f64 {
-        self.form + 0.5 * self.constants * rows.ln()
+        self.form + tune("kc", 0.25) * self.constants * rows.ln()
     }
 }

@@ -95,17 +95,18 @@ impl Regression {
         gauge.measure(self.settings.complexity, formula, &self.ranges)
     }
 
-    pub fn risk(&self, formula: &[Node], workspace: &mut Workspace) -> Risk {
+    pub fn assess(&self, formula: &[Node], workspace: &mut Workspace) -> (Risk, f64) {
         if self.settings.guided().is_some_and(|guided| !guided.pole_check) {
-            return Risk::None;
+            return (Risk::None, 0.0);
         }
-        self.safety.risk(formula, &mut workspace.bounds, &mut workspace.fitter.machine)
+        self.safety.assess(formula, &mut workspace.bounds, &mut workspace.fitter.machine)
     }
 
     /// The description length, in the units of the logarithm of the error, rounded so that near copies tie.
     pub fn accuracy(&self, formula: &[Node], share: f64, evidence: f64, workspace: &mut Workspace) -> f64 {
-        let penalty = if self.risk(formula, workspace) == Risk::None { 0.0 } else { tune("risk", RISK_PENALTY) };
-        let length = Description::of(formula, self.usable).length(share, evidence);
+        let (risk, ripples) = self.assess(formula, workspace);
+        let penalty = if risk == Risk::None { 0.0 } else { tune("risk", RISK_PENALTY) };
+        let length = Description::of(formula, self.usable).length(share, evidence) + ripples;
         ((2.0 * length / evidence + penalty) * 1e4).round() / 1e4
     }
 

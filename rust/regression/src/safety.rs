@@ -1,7 +1,9 @@
 //! Whether a formula stays tame between and just beyond the training points.
 
+use std::f64::consts::TAU;
+
 use parsimon_evolve::stream;
-use parsimon_numeric::{Bounds, Interval, Machine, Sample};
+use parsimon_numeric::{Bounds, Interval, Machine, Op, Sample, Token};
 use parsimon_tree::Node;
 use rand::RngExt;
 
@@ -57,8 +59,20 @@ impl Safety {
         Self { ranges: ranges.to_vec(), widened, probes, plausible }
     }
 
-    pub fn risk(&self, formula: &[Node], bounds: &mut Bounds, machine: &mut Machine<f32>) -> Risk {
-        let reach = bounds.measure(formula, &self.widened)[0];
+    /// The risk, and the nats that the formula's waves cost. A wave with many cycles across the data can pass through
+    /// any few points, as a hash of its argument would.
+    pub fn assess(&self, formula: &[Node], bounds: &mut Bounds, machine: &mut Machine<f32>) -> (Risk, f64) {
+        let intervals = bounds.measure(formula, &self.widened);
+        let waves = formula
+            .iter()
+            .zip(&intervals[1..])
+            .filter(|(node, _)| matches!(Token::of(node), Token::Call(Op::Sin | Op::Cos)));
+        let cycles = waves.map(|(_, argument)| argument.width() / TAU).filter(|cycles| cycles.is_finite());
+        let ripples = cycles.map(|cycles| crate::tune("ripple", 3.0) * cycles.max(1.0).ln()).sum();
+        (self.risk(formula, intervals[0], bounds, machine), ripples)
+    }
+
+    fn risk(&self, formula: &[Node], reach: Interval, bounds: &mut Bounds, machine: &mut Machine<f32>) -> Risk {
         if !reach.is_finite() {
             return if bounds.measure(formula, &self.ranges)[0].is_finite() { Risk::Nearby } else { Risk::Inside };
         }

@@ -42,7 +42,7 @@ impl Stage {
     /// The rows that a fit counts as. Epochs take turns at pressing for simplicity, so that long approximations do
     /// not crowd out a short formula that is still on its way.
     pub fn evidence(&self) -> f64 {
-        let gentle = (tune("gentle", 4.0) * self.rows as f64).max(200.0);
+        let gentle = (tune("gentle", 2.0) * self.rows as f64).max(200.0);
         if self.merged {
             gentle
         } else {

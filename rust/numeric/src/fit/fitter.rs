@@ -49,7 +49,7 @@ impl<T: Real> Fitter<T> {
         let mut error = self.solve_weights(formula, sample)?;
         self.keep(formula);
 
-        let mut damping = 1e-4;
+        let (mut damping, mut bilinear) = (1e-4, true);
         let steps = if self.roles.iter().all(|&role| role == Role::Weight) { 0 } else { effort.steps };
         for _ in 0..steps {
             let promised = error - self.plan_step(damping);
@@ -59,16 +59,14 @@ impl<T: Real> Fitter<T> {
             if promised.is_nan() || promised <= effort.tolerance * error || is_hopeless {
                 break;
             }
-            for (constant, &position) in self.positions.iter().enumerate() {
-                formula[position].value = self.best[constant] + self.trial.solution(constant);
-            }
+            self.take_step(formula, bilinear);
             match self.solve_weights(formula, sample).filter(|&reached| reached < error) {
                 Some(reached) => {
                     damping *= if error - reached > 0.25 * promised { 0.2 } else { 2.0 };
                     error = reached;
                     self.keep(formula);
                 }
-                None => damping = (damping * 10.0).max(0.01),
+                None => (damping, bilinear) = ((damping * 10.0).max(0.01), false),
             }
         }
         self.positions.iter().zip(&self.best).for_each(|(&position, &value)| formula[position].value = value);
@@ -99,6 +97,26 @@ impl<T: Real> Fitter<T> {
         inner.clone().for_each(|constant| self.trial.damp(constant, damping));
         inner.for_each(|constant| self.trial.sweep(constant));
         self.trial.squared_error()
+    }
+
+    /// Applies the planned step to the best constants.
+    ///
+    /// In w*(x + c) the model is linear in w and w*c, so a `bilinear` step reads the plan in those terms: it is then
+    /// exact, and can cross from a large c to a large negative one. A divisor likewise moves as its reciprocal.
+    fn take_step(&self, formula: &mut [Node], bilinear: bool) {
+        for (constant, &position) in self.positions.iter().enumerate() {
+            let (value, mut step) = (self.best[constant], self.trial.solution(constant));
+            if let Role::Inner { weight: Some(weight) } = self.roles[constant]
+                && bilinear
+            {
+                step /= 1.0 + self.trial.solution(weight) / self.best[weight];
+            }
+            formula[position].value = if bilinear && roles::is_divisor(formula, position) {
+                value / (1.0 - step / value)
+            } else {
+                value + step
+            };
+        }
     }
 
     /// Sets the weights to their optimum, leaves the equations there in `trial`, and returns the sum of squares.

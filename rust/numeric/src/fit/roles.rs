@@ -43,3 +43,9 @@ fn leading_factor(term: &[Node]) -> Option<usize> {
     }
     None
 }
+
+/// Whether the node at `position` is the whole denominator of a division.
+pub(super) fn is_divisor(formula: &[Node], position: usize) -> bool {
+    let parent = parsimon_tree::ancestors(formula, position).next();
+    parent.is_some_and(|parent| Token::of(&formula[parent]) == Token::Call(Op::Div) && parent + 1 != position)
+}

@@ -9,6 +9,8 @@ mod arena;
 mod functions;
 mod regroup;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod write;
 
 pub use arena::{Algebra, Hashes, Part};

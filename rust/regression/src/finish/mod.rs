@@ -82,6 +82,7 @@ pub fn finish(table: &Table, problem: &Regression, mut formulas: Vec<Tree>, crew
         if place < TIDIED {
             finisher.tidy(draft);
         }
+        draft.description_length += crate::tune("frag", 1.0) * finisher.fragility(draft);
         finisher.round(draft);
     });
 

@@ -1,7 +1,7 @@
 //! Refitting a formula in `f64` and in the user's units.
 
-use parsimon_numeric::Interval;
-use parsimon_numeric::fit::{Effort, Fitter};
+use parsimon_numeric::fit::{Effort, Fitter, Projection};
+use parsimon_numeric::{Interval, constants};
 use parsimon_tree::{Node, Tree};
 
 use crate::Loss;
@@ -10,7 +10,6 @@ use crate::description::Description;
 use crate::problem::{Regression, Workspace};
 use crate::safety::Risk;
 use crate::table::{Data, Table, Units};
-use crate::tune;
 
 /// What every formula is finished against.
 pub struct Reference<'a, 'data> {
@@ -37,10 +36,14 @@ impl<'a, 'data> Reference<'a, 'data> {
         }
     }
 
-    fn description_length(&self, formula: &[Node], error: f64, risk: Risk) -> f64 {
-        // No formula is the truth about a long table, so past some hundreds each further row counts for less.
+    /// No formula is the truth about a long table, so past a thousand each further row counts for less.
+    fn evidence(&self) -> f64 {
         let rows = self.data.sample.rows() as f64;
-        let evidence = rows.min((tune("neff", 500.0) * rows).sqrt());
+        rows.min((1000.0 * rows).sqrt())
+    }
+
+    fn description_length(&self, formula: &[Node], error: f64, risk: Risk) -> f64 {
+        let evidence = self.evidence();
         let hazard = match risk {
             Risk::None => 0.0,
             Risk::Nearby => 8.0,
@@ -90,6 +93,22 @@ impl<'a, 'data> Finisher<'a, 'data> {
         self.fit(value, if formula.len() == 1 { Style::Weighted } else { Style::Bare })
     }
 
+    /// The nats by which the fit flatters the formula because some constants hang on a few rows: how much more the
+    /// error rises, when each row is left out in turn, than it would if all rows had the same leverage.
+    pub fn fragility(&mut self, draft: &Draft) -> f64 {
+        let Reference { data, floor, .. } = self.reference;
+        let (rows, count) = (data.sample.rows(), constants(&draft.tree).count());
+        if draft.error <= *floor || rows > 4096 || count >= rows {
+            return 0.0;
+        }
+        self.fitter.machine.differentiate(&draft.tree, &data.sample, None);
+        let (outputs, mut projection) = (self.fitter.machine.run(&data.sample, 0..rows), Projection::default());
+        projection.reset(outputs.padded(count), count);
+        (0..count).for_each(|constant| projection.include(outputs.padded(constant)));
+        let even = draft.error / (1.0 - count as f64 / rows as f64).powi(2);
+        0.5 * self.reference.evidence() * (projection.leave_one_out_error() / even).max(1.0).ln()
+    }
+
     pub fn read(&mut self, formula: &[Node]) -> Part {
         self.workspace.algebra.read(formula, self.reference.problem.vocabulary, &self.reference.ranges)
     }
@@ -102,8 +121,8 @@ impl<'a, 'data> Finisher<'a, 'data> {
         let tolerance = 0.05 / data.sample.rows().min(1000) as f64;
         let steps = (100_000 / data.sample.rows()).clamp(6, 40);
         let error = self.fitter.fit(&mut tree, &data.sample, Effort::new(steps, tolerance))?;
-        let risk = problem.risk(&table.convert(&tree, Units::Search), self.workspace);
-        let description_length = self.reference.description_length(&tree, error, risk);
+        let (risk, ripples) = problem.assess(&table.convert(&tree, Units::Search), self.workspace);
+        let description_length = self.reference.description_length(&tree, error, risk) + ripples;
         tree.iter().all(|node| node.value.is_finite()).then_some(Draft { tree, error, description_length })
     }
 }

@@ -28,6 +28,8 @@ fn cost(op: Op) -> Option<usize> {
 }
 
 const LEAF_COST: usize = 2;
+/// A wave whose argument spreads further than this is more likely to match noise than a law.
+const MAX_PHASE: f32 = 40.0;
 const MAX_COST: usize = 8;
 
 impl Library {
@@ -82,6 +84,12 @@ impl Library {
                         && first
                             .iter()
                             .any(|node| matches!(Token::of(node), Token::Call(inner) if cost(inner) == Some(2)))
+                    {
+                        continue;
+                    }
+                    let argument = &builder.library.values[left.start + index % left.len()];
+                    if matches!(op, Op::Sin | Op::Cos)
+                        && argument.iter().any(|value| (value - argument[0]).abs() > MAX_PHASE)
                     {
                         continue;
                     }
