@@ -1,7 +1,8 @@
 //! Description length: the nats that it takes to state a formula's form, its constants and its residuals.
 
+use parsimon_numeric::oracle::arguments;
 use parsimon_numeric::{Op, Token};
-use parsimon_tree::Node;
+use parsimon_tree::{Node, subtree};
 
 use crate::tune;
 
@@ -17,14 +18,15 @@ impl Description {
     pub fn of(formula: &[Node], columns: usize) -> Self {
         let variable = tune("dvar", 0.5) + (columns.max(1) as f64).ln();
         let mut description = Self { form: 0.0, constants: 0.0 };
-        for node in formula {
+        for (index, node) in formula.iter().enumerate() {
             description.form += match Token::of(node) {
                 Token::Variable(_) => variable,
                 Token::Call(Op::Add | Op::Sub | Op::Mul | Op::Neg) => 0.5,
+                Token::Call(Op::Pow) if is_transcendental(subtree(formula, arguments(formula, index)[1])) => 3.5,
                 Token::Call(Op::Pow | Op::Sqrt | Op::Square | Op::Cube) => 1.0,
                 Token::Call(Op::Div) => tune("ddiv", 1.5),
-                Token::Call(Op::Exp | Op::Log | Op::Sin | Op::Cos) => tune("dfun", 5.0),
-                Token::Call(_) => tune("dfun", 5.0) + 2.5,
+                Token::Call(Op::Exp | Op::Log | Op::Sin | Op::Cos) => tune("dfun", 4.0),
+                Token::Call(_) => tune("dfun", 4.0) + 3.0,
                 Token::Literal(value) if value.abs() <= 2.0 => 0.5,
                 Token::Literal(value) => value.abs().ln() + if value.fract() == 0.0 { 0.0 } else { 1.0 },
                 Token::Pi => 1.0,
@@ -57,4 +59,9 @@ impl Description {
     fn model(self, rows: f64) -> f64 {
         self.form + tune("kc", 0.25) * self.constants * rows.ln()
     }
+}
+
+/// Whether a power with this exponent is as flexible as the exponential of a logarithm.
+fn is_transcendental(exponent: &[Node]) -> bool {
+    exponent.iter().any(|node| matches!(Token::of(node), Token::Constant(_) | Token::Variable(_)))
 }

@@ -1,7 +1,7 @@
 //! Regression as a problem for the loop: how a child is normalised, fitted and scored.
 
 use parsimon_evolve::{Individual, Problem};
-use parsimon_numeric::fit::{Effort, Fitter, Projection};
+use parsimon_numeric::fit::{Effort, Estimate, Fitter, Projection};
 use parsimon_numeric::{Bounds, Columns, Gauge, Interval, Op, Sample, Token, Vocabulary, Write};
 use parsimon_tree::{Grammar, Node, Tree, subtree};
 
@@ -40,6 +40,7 @@ pub struct Regression {
 #[derive(Default)]
 pub struct Workspace {
     pub fitter: Fitter<f32>,
+    pub estimate: Estimate,
     pub snapper: Snapper,
     pub algebra: Algebra,
     pub gauge: Gauge,

@@ -21,7 +21,7 @@ pub fn algorithm(settings: &Settings) -> Algorithm<Regression> {
         population_size: settings.population_size,
         limits: Limits { length: settings.max_length, ..Limits::NONE },
         initializer: Box::new(initializer),
-        selection: Box::new(CrowdedTournament(tune("tour", 2.0) as usize)),
+        selection: Box::new(CrowdedTournament(tune("tour", 6.0) as usize)),
         variation: Box::new(variation),
         survival: Box::new(survival),
         skip_repeats: settings.guided().is_some(),
@@ -41,7 +41,7 @@ fn guided(on: Guided) -> Parts {
         .with(share(on.grafting, tune("regraft", 10.0)), Graft { replace: true })
         .with(share(on.bending, tune("bend", 10.0)), Bend)
         .with(share(on.relaxing, tune("relax", 3.0)), Relax)
-        .with(share(on.bending, tune("collapse", 10.0)), Collapse)
+        .with(share(on.bending, tune("collapse", 6.0)), Collapse)
         .with(tune("terms", 10.0), TermCrossover)
         .with(tune("cross", 8.0), SubtreeCrossover(Points::Internal(0.7)))
         .with(tune("sub", 3.0), SubtreeMutation { max_length: 5 })

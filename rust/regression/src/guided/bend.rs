@@ -21,9 +21,8 @@ pub struct Curve {
 }
 
 impl Curve {
-    /// Draws a curve that is finite and not flat over `values`.
-    pub fn draw(vocabulary: Vocabulary, values: &[f32], rng: &mut Rng) -> Option<Self> {
-        let range = Interval::hull(values.iter().map(|&value| value.into()));
+    /// Draws a curve that is finite and not flat over `values`, which span `range`.
+    pub fn draw(vocabulary: Vocabulary, values: &[f32], range: Interval, rng: &mut Rng) -> Option<Self> {
         if !(range.is_finite() && range.width() > 0.0) {
             return None;
         }
@@ -33,7 +32,7 @@ impl Curve {
         (0..8).find_map(|_| {
             let gap = range.width() * log_uniform(rng, 0.02, 3.0);
             let inside = f64::from(*values.choose(rng)?);
-            let anchor = *[0.0, 0.0, inside, inside, range.low - gap, range.high + gap].choose(rng)?;
+            let anchor = *[0.0, 0.0, 0.0, 0.0, inside, inside, range.low - gap, range.high + gap].choose(rng)?;
             let turns = match op {
                 Op::Sin | Op::Cos => log_uniform(rng, 2.0, 8.0 * TAU),
                 _ => log_uniform(rng, 0.5, 8.0),
@@ -103,7 +102,8 @@ impl Variation<Regression> for Bend {
         let old = machine.values(subtree(parent, site), &problem.data.sample);
         let old = rows.map(|row| f64::from(old[row]));
         let values = machine.values(argument, &problem.data.sample);
-        let curve = Curve::draw(problem.vocabulary, values, rng)?;
+        let curve =
+            Curve::draw(problem.vocabulary, values, Interval::hull(values.iter().map(|&value| value.into())), rng)?;
         // The curve is scaled, and perhaps shifted, to agree with the old subtree on a row or two.
         let new = rows.map(|row| curve.value(values[row].into()));
         let slope =

@@ -5,6 +5,9 @@ use parsimon_numeric::{Op, Token, Write};
 use parsimon_tree::{Node, Tree, ancestors, subtree};
 use rand::RngExt;
 
+/// The most columns whose exponents are fitted together.
+pub const MAX_FACTORS: usize = 9;
+
 /// The chance that each kind of factor is taken.
 #[derive(Clone, Copy)]
 pub struct Chances {
@@ -21,7 +24,8 @@ impl Chances {
         self.visit(formula, index, Op::Mul, rng, &mut |op, factor| tree.wrap(start, op, |tree| tree.append(factor)));
     }
 
-    fn visit(self, formula: &[Node], index: usize, op: Op, rng: &mut Rng, take: &mut dyn FnMut(Op, &[Node])) {
+    /// Hands `take` each chosen factor, with whether it multiplies or divides. `op` says which the whole product does.
+    pub fn visit(self, formula: &[Node], index: usize, op: Op, rng: &mut Rng, take: &mut dyn FnMut(Op, &[Node])) {
         let factor = subtree(formula, index);
         match Token::of(&factor[0]) {
             Token::Call(inner @ (Op::Mul | Op::Div)) => {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use parsimon_evolve::Rng;
-use parsimon_numeric::{Columns, Machine, Op, Sample, Token, Vocabulary, Write};
+use parsimon_numeric::{Columns, Interval, Machine, Op, Sample, Token, Vocabulary, Write};
 use parsimon_tree::{Node, Tree};
 use rand::RngExt;
 
@@ -110,7 +110,9 @@ impl Library {
         let simple = levels[LEAF_COST + 3].end;
         for _ in (builder.len()..usable.len() + room).take(64 * simple) {
             let entry = rng.random_range(0..if rng.clone().random_bool(0.7) { levels[LEAF_COST].end } else { simple });
-            if let Some(curve) = Curve::draw(vocabulary, &builder.library.values[entry][..sample.rows().min(256)], rng)
+            let values = &builder.library.values[entry][..sample.rows().min(256)];
+            if let Some(curve) =
+                Curve::draw(vocabulary, values, Interval::hull(values.iter().map(|&value| value.into())), rng)
             {
                 let argument = builder.library.trees[entry].clone();
                 builder.offer(|tree| curve.write(&argument, tree));
@@ -136,11 +138,11 @@ impl Library {
         self.values.padded(entry)
     }
 
-    /// Draws an entry of a library that is not empty, favouring the simple ones.
-    pub fn draw(&self, rng: &mut Rng) -> usize {
+    /// Draws an entry, favouring the simple ones.
+    pub fn draw(&self, rng: &mut Rng) -> Option<usize> {
         let fraction: f64 = rng.random();
         let fraction = if rng.random_bool(0.3) { fraction } else { fraction.powi(4) };
-        (fraction * self.len() as f64) as usize
+        (self.len() > 0).then_some((fraction * self.len() as f64) as usize)
     }
 }
 

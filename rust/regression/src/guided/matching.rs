@@ -15,9 +15,9 @@ use crate::problem::Workspace;
 use crate::tune;
 
 /// The most entries that are multiplied into one scion.
-const MAX_FACTORS: usize = 3;
+const MAX_ENTRIES: usize = 3;
 /// The column of what an entry is multiplied by in its effect on the residual. Products with entries follow it.
-const LEVER: usize = 0;
+pub const LEVER: usize = 0;
 
 /// How a scion t is joined to the value v of a node.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,14 +44,14 @@ impl Matching<'_> {
     /// Finds the best product of entries for the `site` of the workspace's first tree, and writes it into the second.
     /// Returns its coefficient, and its mean as the site weighs it.
     pub fn find(&self, site: usize, joint: Joint, rng: &mut Rng, workspace: &mut Workspace) -> Option<(f64, f64)> {
-        let library = Some(self.library).filter(|library| library.len() > 0)?;
-        self.project(site, joint, workspace);
+        let library = self.library;
+        project(self.sample, self.sample.rows().min(library.rows()), site, joint, workspace);
         let Workspace { projection, columns, entries, trees: [_, scion], .. } = workspace;
         scion.clear();
         let (mut best, mut best_merit, mut factors) = (Match::default(), 0.0, 0);
-        while factors == 0 || factors < MAX_FACTORS && rng.random_bool(tune("more", 0.4)) {
+        while factors == 0 || factors < MAX_ENTRIES && rng.random_bool(tune("more", 0.4)) {
             entries.clear();
-            entries.extend((0..self.candidates).map(|_| library.draw(rng)));
+            entries.extend((0..self.candidates).filter_map(|_| library.draw(rng)));
             let mut winner = None;
             let candidates = (entries.len(), |index| library.values(entries[index]));
             projection.try_each(columns.padded(factors), candidates, |index, found| {
@@ -73,27 +73,27 @@ impl Matching<'_> {
         let lever = columns.padded(LEVER);
         (factors > 0).then(|| (best.coefficient, dot(columns.padded(factors), lever) / dot(lever, lever)))
     }
+}
 
-    /// Sets the lever, and projects out of the residual whatever the formula's constants can already explain.
-    fn project(&self, site: usize, joint: Joint, workspace: &mut Workspace) {
-        let Workspace { fitter, projection, columns, trees: [stock, _], .. } = workspace;
-        let (rows, count) = (self.sample.rows().min(self.library.rows()), constants(stock).count());
-        fitter.machine.differentiate(stock, self.sample, Some(site));
-        let outputs = fitter.machine.run(self.sample, 0..rows);
-        let [residual, adjoint, value] = [0, 1, 2].map(|place| outputs.padded(count + place));
-        columns.reshape(1 + MAX_FACTORS, rows);
-        match (joint, self.sample.scales()) {
-            (Joint::Add { .. }, _) => columns.padded_mut(LEVER).copy_from_slice(adjoint),
-            (Joint::Scale, _) => _ = multiply(adjoint, value, columns.padded_mut(LEVER)),
-            (Joint::Interact, None) => columns.padded_mut(LEVER).copy_from_slice(value),
-            (Joint::Interact, Some(scales)) => {
-                columns.set(LEVER, value.iter().zip(scales).map(|(value, scale)| value * scale))
-            }
+/// Sets the lever, and projects out of the residual whatever the formula's constants can already explain.
+pub fn project(sample: &Sample<f32>, rows: usize, site: usize, joint: Joint, workspace: &mut Workspace) {
+    let Workspace { fitter, projection, columns, trees: [stock, _], .. } = workspace;
+    let count = constants(stock).count();
+    fitter.machine.differentiate(stock, sample, Some(site));
+    let outputs = fitter.machine.run(sample, 0..rows);
+    let [residual, adjoint, value] = [0, 1, 2].map(|place| outputs.padded(count + place));
+    columns.reshape(1 + MAX_ENTRIES, rows);
+    match (joint, sample.scales()) {
+        (Joint::Add { .. }, _) => columns.padded_mut(LEVER).copy_from_slice(adjoint),
+        (Joint::Scale, _) => _ = multiply(adjoint, value, columns.padded_mut(LEVER)),
+        (Joint::Interact, None) => columns.padded_mut(LEVER).copy_from_slice(value),
+        (Joint::Interact, Some(scales)) => {
+            columns.set(LEVER, value.iter().zip(scales).map(|(value, scale)| value * scale))
         }
-        projection.reset(residual, count + 1);
-        (0..count).for_each(|constant| projection.include(outputs.padded(constant)));
-        if matches!(joint, Joint::Scale | Joint::Add { offset: true }) {
-            projection.include(columns.padded(LEVER));
-        }
+    }
+    projection.reset(residual, count + 1);
+    (0..count).for_each(|constant| projection.include(outputs.padded(constant)));
+    if matches!(joint, Joint::Scale | Joint::Add { offset: true }) {
+        projection.include(columns.padded(LEVER));
     }
 }

@@ -10,6 +10,7 @@ mod matching;
 mod pursuit;
 mod relax;
 mod terms;
+mod view;
 
 pub use bend::Bend;
 pub use collapse::Collapse;

@@ -7,41 +7,28 @@
 use parsimon_evolve::{Breeding, Rng, Variation};
 use parsimon_numeric::fit::Effort;
 use parsimon_numeric::{Op, Sample, Token, Write};
-use parsimon_tree::{Node, Tree};
+use parsimon_tree::Tree;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::factors::Chances;
+use super::factors::{Chances, MAX_FACTORS};
 use super::matching::{Joint, Matching};
 use super::terms::{FAINT, varying_term};
+use super::view::View;
 use super::{log_uniform, write_line};
 use crate::problem::{Regression, Workspace};
 use crate::snap::Place;
 use crate::tune;
 
-const ROWS: usize = 256;
 const MAX_TERMS: usize = 9;
-/// A wider table is left to grafting, which does not copy it.
-const MAX_COLUMNS: usize = 64;
-/// The most columns in a power law.
-const FACTORS: usize = 10;
 
 pub struct Pursuit;
-
-#[derive(Clone, Copy)]
-enum View {
-    Logarithm,
-    Power(f64),
-}
 
 impl Variation<Regression> for Pursuit {
     fn vary(&self, breeding: &mut Breeding<Regression>, child: &mut Tree) -> Option<()> {
         let problem = breeding.problem;
         let parent = (!breeding.population.is_empty()).then(|| breeding.parent());
         let (rng, workspace) = (&mut breeding.rng, &mut *breeding.workspace);
-        if problem.ranges.len() > MAX_COLUMNS {
-            return None;
-        }
         match parent.and_then(|parent| Some((parent, varying_term(parent, rng)?))) {
             Some((parent, term)) => {
                 Chances { plain: *[0.0, 0.5, 0.9, 1.0].choose(rng)?, other: 0.15 }.take(parent, term, rng, child)
@@ -51,7 +38,7 @@ impl Variation<Regression> for Pursuit {
         let powers = [1.0, -1.0, -1.0, 2.0, 2.0, -2.0].map(View::Power);
         let view = if rng.random_bool(0.3) { View::Logarithm } else { *powers.choose(rng)? };
         let mut sample = std::mem::take(&mut workspace.view);
-        let sign = transform(&problem.data.sample, child, view, &mut sample, workspace);
+        let sign = view.fill(&mut sample, &problem.data.sample, child, &mut workspace.fitter.machine);
         let found = sign.and_then(|_| pursue(problem, &sample, view, rng, workspace));
         workspace.view = sample;
         found?;
@@ -69,38 +56,6 @@ impl Variation<Regression> for Pursuit {
     }
 }
 
-/// Fills `viewed` with the view of the target over `outside`, scaled so that its residuals match the original ones
-/// to first order. Returns the sign that was taken off.
-fn transform(
-    sample: &Sample<f32>,
-    outside: &[Node],
-    view: View,
-    viewed: &mut Sample<f32>,
-    workspace: &mut Workspace,
-) -> Option<f64> {
-    viewed.copy_head(sample, ROWS.min(sample.rows()));
-    let divisors = workspace.fitter.machine.values(outside, viewed);
-    let quotients = sample.target().iter().zip(divisors).map(|(&y, &divisor)| f64::from(y / divisor));
-    let sign = quotients.clone().sum::<f64>().signum();
-    let is_odd = matches!(view, View::Power(1.0 | -1.0));
-    // Noise may push a few small values across zero.
-    if !is_odd && quotients.clone().filter(|quotient| sign * quotient <= 0.0).count() > divisors.len() / 4 {
-        return None;
-    }
-    let seen = quotients.enumerate().map(|(row, quotient)| {
-        let (quotient, scale) = (sign * quotient, sample.scales().map_or(1.0, |scales| scales[row]));
-        let (value, relative_slope) = match view {
-            View::Logarithm => (quotient.ln(), 1.0),
-            View::Power(power) => (quotient.powi(power as i32), power * quotient.powi(power as i32)),
-        };
-        let scale = (f64::from(scale * sample.target()[row]) / relative_slope).abs();
-        if value.is_finite() && scale.is_finite() && (is_odd || quotient > 0.0) { (value, scale) } else { (0.0, 0.0) }
-    });
-    viewed.set_target(seen.clone().map(|(value, _)| value));
-    viewed.set_scales(seen.map(|(_, scale)| scale));
-    Some(sign)
-}
-
 /// Leaves a sum that fits `sample` in the workspace's first tree: terms are added greedily, and then the weak dropped.
 fn pursue(
     problem: &Regression,
@@ -115,7 +70,7 @@ fn pursue(
     let mut terms = rng.random_range(1..=MAX_TERMS);
     if let View::Logarithm = view {
         terms /= 4;
-        for &column in problem.positive.sample(rng, FACTORS) {
+        for &column in problem.positive.sample(rng, MAX_FACTORS) {
             let logarithm = |sum: &mut Tree| sum.call(Op::Log, |sum| sum.leaf(Token::Variable(column)));
             sum.wrap(0, Op::Add, |sum| write_line(sum, FAINT, 0.0, logarithm));
         }

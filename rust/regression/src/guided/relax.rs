@@ -7,13 +7,10 @@ use parsimon_tree::{Tree, subtree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::factors::draw_product;
+use super::factors::{MAX_FACTORS, draw_product};
 use super::log_uniform;
 use crate::problem::{Regression, Workspace};
 use crate::snap::Place;
-
-/// The most columns in one product.
-const FACTORS: usize = 8;
 
 /// Multiplies a product or two by a free power of each positive column.
 pub struct Relax;
@@ -33,7 +30,7 @@ impl Variation<Regression> for Relax {
             before.assign(child);
             child.replace_with(before, site, |child| {
                 child.append(subtree(before, site));
-                for &column in problem.positive.sample(rng, FACTORS) {
+                for &column in problem.positive.sample(rng, MAX_FACTORS) {
                     let power = [Token::Variable(column), Token::Constant(1e-3)];
                     child.wrap(site, Op::Mul, |child| {
                         child.call(Op::Pow, |child| power.into_iter().for_each(|token| child.leaf(token)))
