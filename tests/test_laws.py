@@ -30,7 +30,7 @@ def noise(rows, size):
         "a*b/(4*pi*c**2)",
         "2*pi*sqrt(a/b)",
         "a*sin(b - c)",
-        "a*b/(a + b)",
+        "a*c/(a + b)",
         "a*exp(-b/c)",
         "a*log(b/c)",
         "sqrt(a**2 + b**2)",

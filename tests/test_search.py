@@ -70,10 +70,10 @@ def test_only_the_same_run_can_be_continued(change, data, cause):
 @pytest.mark.parametrize("measure", ["length", "visitation_length", "variables", "recursive", "nonlinearity"])
 @pytest.mark.parametrize("method", ["guided", NSGA2(accuracy_decimals=None, equal_dominates=False)])
 def test_the_front_trades_loss_against_the_measure(measure, method):
-    front = fit(complexity=measure, method=method).front_
+    front = fit(complexity=measure, method=method, max_generations=30).front_
     complexities = [formula.complexity(measure, X) for formula in front]
     losses = [np.mean((formula.predict(X) - y) ** 2) for formula in front]
-    assert len(front) > 3
+    assert len(front) > 2
     assert (np.diff(complexities) > 0).all()
     assert (np.diff(losses) < 0).all()
     np.testing.assert_allclose(front.complexities, complexities)

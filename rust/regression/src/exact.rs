@@ -30,7 +30,9 @@ impl Exact {
                 let exact = Self { numerator: numerator as u32, denominator, power, root };
                 let limit = match (denominator, power, root) {
                     (1, 0, false) => LARGEST_INTEGER,
+                    (5 | 10, 0, false) => 1.0,
                     (10.., ..) | (.., true) => 3.0,
+                    (2 | 4 | 8, 0, false) => 9.0,
                     _ => 32.0,
                 };
                 (1.0..=limit).contains(&numerator).then_some(exact)

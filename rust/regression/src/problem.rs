@@ -105,9 +105,9 @@ impl Regression {
 
     /// The description length, in the units of the logarithm of the error, rounded so that near copies tie.
     pub fn accuracy(&self, formula: &[Node], share: f64, evidence: f64, workspace: &mut Workspace) -> f64 {
-        let (risk, ripples) = self.assess(formula, workspace);
+        let (risk, faults) = self.assess(formula, workspace);
         let penalty = if risk == Risk::None { 0.0 } else { tune("risk", RISK_PENALTY) };
-        let length = Description::of(formula, self.usable).length(share, evidence) + ripples;
+        let length = Description::of(formula, self.usable).length(share, evidence) + faults;
         ((2.0 * length / evidence + penalty) * 1e4).round() / 1e4
     }
 
@@ -132,8 +132,7 @@ impl Regression {
         let hoped = Description { form: tune("slack", 0.9) * form, constants: tune("slack", 0.9) * constants - 1.0 };
         let bar =
             rival.map_or(f64::INFINITY, |rival| total * hoped.share(rival[0] * self.evidence / 2.0, self.evidence));
-        let effort =
-            Effort { steps: tune("steps", 12.0) as usize, tolerance: tune("tol", 2e-3), bar, fast: tune("fast", 0.7) };
+        let effort = Effort { steps: tune("steps", 12.0) as usize, tolerance: tune("tol", 2e-3), bar };
         let mut error = workspace.fitter.fit(&mut child.tree, sample, effort)?;
 
         let limit = tune("insig", INSIGNIFICANT) * (error / sample.rows() as f64).max(self.data.floor());

@@ -21,7 +21,11 @@ pub fn algorithm(settings: &Settings) -> Algorithm<Regression> {
         population_size: settings.population_size,
         limits: Limits { length: settings.max_length, ..Limits::NONE },
         initializer: Box::new(initializer),
-        selection: Box::new(CrowdedTournament(tune("tour", 6.0) as usize)),
+        selection: Box::new(CrowdedTournament(if settings.guided().is_some() {
+            tune("tour", 6.0) as usize
+        } else {
+            2
+        })),
         variation: Box::new(variation),
         survival: Box::new(survival),
         skip_repeats: settings.guided().is_some(),
@@ -37,7 +41,7 @@ fn guided(on: Guided) -> Parts {
         .with(1.0, WithIntercept(Ptc2 { max_length: 9 }))
         .with(share(on.informed_seeds, tune("pinit", 0.2)), Pursuit);
     let changes = Mixture::default()
-        .with(share(on.grafting, tune("graft", 30.0)), Graft { replace: false })
+        .with(share(on.grafting, tune("graft", 36.0)), Graft { replace: false })
         .with(share(on.grafting, tune("regraft", 10.0)), Graft { replace: true })
         .with(share(on.bending, tune("bend", 10.0)), Bend)
         .with(share(on.relaxing, tune("relax", 3.0)), Relax)

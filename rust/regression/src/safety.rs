@@ -7,6 +7,8 @@ use parsimon_numeric::{Bounds, Interval, Machine, Op, Sample, Token};
 use parsimon_tree::Node;
 use rand::RngExt;
 
+use crate::guided::terms;
+
 const PROBES: usize = 256;
 /// How far beyond the data a formula should hold, as a share of each column's range.
 const MARGIN: f64 = 0.1;
@@ -59,8 +61,8 @@ impl Safety {
         Self { ranges: ranges.to_vec(), widened, probes, plausible }
     }
 
-    /// The risk, and the nats that the formula's waves cost. A wave with many cycles across the data can pass through
-    /// any few points, as a hash of its argument would.
+    /// The risk, and the nats that two other faults cost. A wave with many cycles across the data can pass through any
+    /// few points, as a hash of its argument would. Huge terms that cancel need many digits, and mean nothing.
     pub fn assess(&self, formula: &[Node], bounds: &mut Bounds, machine: &mut Machine<f32>) -> (Risk, f64) {
         let intervals = bounds.measure(formula, &self.widened);
         let waves = formula
@@ -68,8 +70,11 @@ impl Safety {
             .zip(&intervals[1..])
             .filter(|(node, _)| matches!(Token::of(node), Token::Call(Op::Sin | Op::Cos)));
         let cycles = waves.map(|(_, argument)| argument.width() / TAU).filter(|cycles| cycles.is_finite());
-        let ripples = cycles.map(|cycles| crate::tune("ripple", 3.0) * cycles.max(1.0).ln()).sum();
-        (self.risk(formula, intervals[0], bounds, machine), ripples)
+        let ripples: f64 = cycles.map(|cycles| 3.0 * cycles.max(1.0).ln()).sum();
+        let least_size = |term: usize| intervals[term].low.max(-intervals[term].high);
+        let large = 10.0 * self.plausible.high.max(-self.plausible.low);
+        let cancellation: f64 = terms(formula).map(|term| 2.0 * (least_size(term) / large).max(1.0).ln()).sum();
+        (self.risk(formula, intervals[0], bounds, machine), (ripples + cancellation).min(1e3))
     }
 
     fn risk(&self, formula: &[Node], reach: Interval, bounds: &mut Bounds, machine: &mut Machine<f32>) -> Risk {

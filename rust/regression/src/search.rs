@@ -4,17 +4,19 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use parsimon_evolve::{Algorithm, Individual, Run, Workers, stream};
+use parsimon_numeric::Machine;
+use parsimon_numeric::fit::Effort;
 use parsimon_tree::Tree;
 
 use crate::archive::{Crew, best_of, leaders};
 use crate::finish::{self, Front};
 use crate::guided::Library;
 use crate::noise::choose_loss;
-use crate::problem::Regression;
+use crate::problem::{Regression, Workspace};
 use crate::safety::Safety;
 use crate::schedule::{Stage, Turn};
 use crate::table::{Data, Table, Units};
-use crate::{Error, Input, Loss, Record, Settings, State, recipe};
+use crate::{Error, Input, Loss, Settings, State, recipe};
 
 /// The work of a search that is given no budget, in formulas scored times their rows.
 const DEFAULT_WORK: u64 = 150_000_000;
@@ -64,6 +66,7 @@ impl<'a> Search<'a> {
             stage: Stage::new(rows, settings.loss.unwrap_or(Loss::Squared), 0),
             archive: Vec::new(),
             immigrants: initial.iter().map(|formula| table.convert(formula, Units::Search)).collect(),
+            champion: None,
             work: 0,
             exact: None,
             history: Vec::new(),
@@ -118,6 +121,9 @@ impl<'a> Search<'a> {
         let mut normal = self.table.convert(formula, Units::Search);
         if formula.len() > self.problem.settings.max_length {
             return fault(format!("has {} nodes, which is more than max_length", formula.len()));
+        }
+        if !Machine::default().squared_error(&normal, &self.reference.sample).is_finite() {
+            return fault("is not finite on every row".into());
         }
         match self.problem.normalise(&mut normal, &mut Default::default()) {
             Some(_) if !self.problem.vocabulary.permits(&normal) => {
@@ -177,36 +183,41 @@ impl<'a> Search<'a> {
 
     /// Runs one generation.
     pub fn step(&mut self) {
-        let State { run, immigrants, stage, work, history, .. } = &mut self.state;
-        let before = run.evaluations;
+        let State { run, immigrants, stage, work, .. } = &mut self.state;
         self.problem.set_bar(&run.population);
         self.algorithm.step(&self.problem, run, &mut self.crew, immigrants);
         immigrants.clear();
-        // Breeding costs too, so a generation counts in full even if most of its children were repeats.
-        *work += (run.evaluations - before).max(self.algorithm.population_size as u64) * (stage.rows as u64 + OVERHEAD);
+        *work += self.algorithm.population_size as u64 * (stage.rows as u64 + OVERHEAD);
 
-        let best = run.population.iter().min_by(|a, b| a.objectives[0].total_cmp(&b.objectives[0]));
-        let best_error = best.and_then(|best| {
-            let (mut formula, (workspace, _)) = (Tree::default(), self.crew.local());
-            self.problem.formula(&best.tree, &mut formula);
-            workspace.fitter.fit(&mut formula, &self.problem.data.sample, parsimon_numeric::fit::Effort::new(0, 0.0))
-        });
-        let (best_error, floor) = (best_error.unwrap_or(f64::INFINITY), self.problem.data.floor());
-        history.push(Record {
-            evaluations: run.evaluations,
-            best_error: best_error / self.problem.data.total.max(floor),
-            mean_length: run.population.iter().map(|individual| individual.tree.len() as f64).sum::<f64>()
-                / run.population.len() as f64,
-            front_size: run.population.iter().filter(|individual| individual.rank == 0).count() as u32,
-            rows: stage.rows as u32,
-            restarts: stage.epoch as u32,
-        });
-        if best_error <= 10.0 * floor {
+        let error = self.crown();
+        self.state.record(self.problem.data.share(error));
+        if error <= 10.0 * self.problem.data.floor() {
             self.look_for_exact();
         }
         if self.state.exact.is_none() {
             self.turn();
         }
+    }
+
+    /// Makes the population's best formula the champion if it is more accurate, and returns its sum of squares.
+    fn crown(&mut self) -> f64 {
+        let best = self.state.run.population.iter().min_by(|a, b| a.objectives[0].total_cmp(&b.objectives[0]));
+        let Some(best) = best else { return f64::INFINITY };
+        let Workspace { fitter, trees: [formula, _], .. } = &mut self.crew.local().0;
+        self.problem.formula(&best.tree, formula);
+        let error = fitter.fit(formula, &self.problem.data.sample, Effort::new(0, 0.0)).unwrap_or(f64::INFINITY);
+        if self.state.champion.as_ref().is_none_or(|champion| error < champion.0) {
+            self.state.champion = Some((error, formula.clone()));
+        }
+        error
+    }
+
+    /// The best of the archive, the champion and the population's leading `fronts`.
+    fn harvest(&mut self, fronts: u32) -> Vec<Tree> {
+        let mut formulas = self.state.archive.clone();
+        formulas.extend(self.state.champion.iter().map(|(_, formula)| formula.clone()));
+        formulas.extend(leaders(&self.problem, &self.state.run.population, fronts));
+        best_of(&self.problem, formulas, &self.reference, &mut self.crew)
     }
 
     /// `f32` cannot tell an exact formula from a very good one, so the leaders are tried in `f64`.
@@ -246,14 +257,12 @@ impl<'a> Search<'a> {
             return;
         }
 
-        let mut formulas = std::mem::take(&mut self.state.archive);
-        formulas.extend(leaders(&self.problem, &self.state.run.population, 1));
-        let population = self.state.run.restart().into_iter().map(|individual| individual.tree);
         let Stage { rows, loss, .. } = self.state.stage;
         if loss != before.loss {
             self.reference = self.table.data(self.table.rows(), loss, Units::Search);
         }
-        self.state.archive = best_of(&self.problem, formulas, &self.reference, &mut self.crew);
+        (self.state.archive, self.state.champion) = (self.harvest(1), None);
+        let population = self.state.run.restart().into_iter().map(|individual| individual.tree);
         self.problem.evidence = self.state.stage.evidence();
         self.problem.data = self.table.data(rows, loss, Units::Search);
         match turn {
@@ -265,9 +274,7 @@ impl<'a> Search<'a> {
 
     /// Finishes a copy of the best formulas so far. The run is left as it was.
     pub fn front(&mut self) -> Front {
-        let mut formulas = self.state.archive.clone();
-        formulas.extend(leaders(&self.problem, &self.state.run.population, 2));
-        let formulas = best_of(&self.problem, formulas, &self.reference, &mut self.crew);
+        let formulas = self.harvest(2);
         finish::finish(&self.table, &self.problem, formulas, &mut self.crew)
     }
 }

@@ -16,7 +16,7 @@ const FORMAT_VERSION: u32 = 1;
 pub struct Record {
     /// Formulas scored so far.
     pub evaluations: u64,
-    /// The population's lowest 1 - R^2 on the rows in use.
+    /// 1 - R^2 of the population's best formula, on the rows in use.
     pub best_error: f64,
     pub mean_length: f64,
     pub front_size: u32,
@@ -32,6 +32,8 @@ pub struct State {
     pub(crate) stage: Stage,
     /// The best of the stages that have ended.
     pub(crate) archive: Vec<Tree>,
+    /// The most accurate formula of this stage, with its error. A plainer one may have pushed it out.
+    pub(crate) champion: Option<(f64, Tree)>,
     /// To be scored in the next generation.
     pub(crate) immigrants: Vec<Tree>,
     /// Formulas scored, each counted by its rows.
@@ -44,6 +46,20 @@ pub struct State {
 impl State {
     pub fn seed(&self) -> u64 {
         self.run.seed
+    }
+
+    /// Adds the generation that has just ended to the history.
+    pub(crate) fn record(&mut self, best_error: f64) {
+        let population = &self.run.population;
+        let nodes: usize = population.iter().map(|individual| individual.tree.len()).sum();
+        self.history.push(Record {
+            evaluations: self.run.evaluations,
+            best_error,
+            mean_length: nodes as f64 / population.len().max(1) as f64,
+            front_size: population.iter().filter(|individual| individual.rank == 0).count() as u32,
+            rows: self.stage.rows as u32,
+            restarts: self.stage.epoch as u32,
+        });
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -63,8 +79,12 @@ impl State {
     /// Whether it could have come from a table of this shape.
     pub(crate) fn is_sound(&self, rows: usize, width: usize) -> bool {
         let population = &self.run.population;
-        let mut trees =
-            population.iter().map(|individual| &individual.tree).chain(&self.archive).chain(&self.immigrants);
+        let mut trees = population
+            .iter()
+            .map(|individual| &individual.tree)
+            .chain(&self.archive)
+            .chain(&self.immigrants)
+            .chain(self.champion.iter().map(|(_, tree)| tree));
         (1..=rows).contains(&self.stage.rows)
             && population.iter().all(|individual| individual.objectives.len() == 2)
             && trees.all(|tree| is_formula(tree) && variables(tree).all(|column| column < width))

@@ -158,14 +158,16 @@ impl<'a> Table<'a> {
     }
 
     fn is_weighted(&self, loss: Loss) -> bool {
-        self.input.weights.is_some() || loss == Loss::Relative
+        let varies = |weights: ArrayView1<f64>| self.order.iter().any(|&row| weights[row] != weights[self.order[0]]);
+        self.input.weights.is_some_and(varies) || loss == Loss::Relative
     }
 
     /// For every row of the input, the scale that makes the plain mean of the squared residuals equal to the loss.
     pub fn scales(&self, loss: Loss) -> Option<Array1<f64>> {
         let mean_weight = self.input.weights.and_then(|weights| weights.mean()).unwrap_or(1.0);
         let scale = |row| self.scale(row, loss) / mean_weight.sqrt();
-        self.is_weighted(loss).then(|| Array1::from_shape_fn(self.input.y.len(), scale))
+        (self.input.weights.is_some() || loss == Loss::Relative)
+            .then(|| Array1::from_shape_fn(self.input.y.len(), scale))
     }
 
     /// The targets of the first `rows` rows, in the user's units.
@@ -189,6 +191,8 @@ impl<'a> Table<'a> {
             let largest = scales.iter().zip(&targets).map(|(scale, y)| (scale * y).abs()).fold(0.0, f64::max);
             scales.iter_mut().for_each(|scale| *scale /= if largest > 0.0 { largest } else { 1.0 });
             sample.set_scales(scales.iter().copied());
+        } else {
+            scales.fill(1.0);
         }
         let squares = |centre: f64| scales.iter().zip(&targets).map(|(scale, y)| (scale * (y - centre)).powi(2)).sum();
         let heaviest = scales.iter().copied().fold(0.0, f64::max);

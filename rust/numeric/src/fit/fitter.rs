@@ -5,7 +5,7 @@
 
 use parsimon_tree::Node;
 
-use super::roles::{self, Role};
+use super::roles::{self, Entry, Role};
 use super::{Equations, Estimate};
 use crate::machine::blocks;
 use crate::{Machine, Real, Sample, constants};
@@ -18,12 +18,11 @@ pub struct Effort {
     pub tolerance: f64,
     /// Give up when the sum of squares does not promise to fall below this.
     pub bar: f64,
-    pub fast: f64,
 }
 
 impl Effort {
     pub const fn new(steps: usize, tolerance: f64) -> Self {
-        Self { steps, tolerance, bar: f64::INFINITY, fast: 0.7 }
+        Self { steps, tolerance, bar: f64::INFINITY }
     }
 }
 
@@ -49,24 +48,24 @@ impl<T: Real> Fitter<T> {
         let mut error = self.solve_weights(formula, sample)?;
         self.keep(formula);
 
-        let (mut damping, mut bilinear) = (1e-4, true);
+        let (mut damping, mut bold) = (1e-4, true);
         let steps = if self.roles.iter().all(|&role| role == Role::Weight) { 0 } else { effort.steps };
         for _ in 0..steps {
             let promised = error - self.plan_step(damping);
             // The linear model can fall short of the true gain, so the bar allows for half as much again. Far from the
             // optimum it says little about the end, so a fit that is still falling fast goes on.
-            let is_hopeless = error - 1.5 * promised > effort.bar && promised < effort.fast * error;
+            let is_hopeless = error - 1.5 * promised > effort.bar && promised < 0.7 * error;
             if promised.is_nan() || promised <= effort.tolerance * error || is_hopeless {
                 break;
             }
-            self.take_step(formula, bilinear);
+            self.take_step(formula, bold);
             match self.solve_weights(formula, sample).filter(|&reached| reached < error) {
                 Some(reached) => {
                     damping *= if error - reached > 0.25 * promised { 0.2 } else { 2.0 };
                     error = reached;
                     self.keep(formula);
                 }
-                None => (damping, bilinear) = ((damping * 10.0).max(0.01), false),
+                None => (damping, bold) = ((damping * 10.0).max(0.01), false),
             }
         }
         self.positions.iter().zip(&self.best).for_each(|(&position, &value)| formula[position].value = value);
@@ -101,20 +100,17 @@ impl<T: Real> Fitter<T> {
 
     /// Applies the planned step to the best constants.
     ///
-    /// In w*(x + c) the model is linear in w and w*c, so a `bilinear` step reads the plan in those terms: it is then
+    /// In w*(x + c) the model is linear in w and w*c, so a `bold` step reads the plan in those terms: it is then
     /// exact, and can cross from a large c to a large negative one. A divisor likewise moves as its reciprocal.
-    fn take_step(&self, formula: &mut [Node], bilinear: bool) {
+    fn take_step(&self, formula: &mut [Node], bold: bool) {
         for (constant, &position) in self.positions.iter().enumerate() {
-            let (value, mut step) = (self.best[constant], self.trial.solution(constant));
-            if let Role::Inner { weight: Some(weight) } = self.roles[constant]
-                && bilinear
-            {
-                step /= 1.0 + self.trial.solution(weight) / self.best[weight];
-            }
-            formula[position].value = if bilinear && roles::is_divisor(formula, position) {
-                value / (1.0 - step / value)
-            } else {
-                value + step
+            let (value, step) = (self.best[constant], self.trial.solution(constant));
+            formula[position].value = match self.roles[constant] {
+                Role::Inner { weight: Some(weight), entry: Entry::Linear } if bold => {
+                    value + step / (1.0 + self.trial.solution(weight) / self.best[weight])
+                }
+                Role::Inner { entry: Entry::Divisor, .. } if bold => value / (1.0 - step / value),
+                _ => value + step,
             };
         }
     }
@@ -128,7 +124,7 @@ impl<T: Real> Fitter<T> {
             weights.clone().for_each(|constant| self.trial.sweep(constant));
             let mut stale = false;
             for (constant, &role) in self.roles.iter().enumerate() {
-                if let Role::Inner { weight: Some(weight) } = role {
+                if let Role::Inner { weight: Some(weight), .. } = role {
                     match 1.0 + self.trial.solution(weight) / formula[self.positions[weight]].value {
                         growth if growth.is_finite() => self.trial.rescale(constant, growth),
                         _ => stale = true,

@@ -51,23 +51,6 @@ impl<T: Real> Projection<T> {
         }
     }
 
-    /// The sum of the squares of the residuals that each row would have if it were left out of the fit (Allen's PRESS).
-    pub fn leave_one_out_error(&mut self) -> f64 {
-        let leverages = self.batch.padded_mut(0);
-        leverages.fill(T::default());
-        for (place, &inverse_norm) in (1..).zip(&self.inverse_norms) {
-            let values = self.columns.padded(place);
-            leverages
-                .iter_mut()
-                .zip(values)
-                .for_each(|(leverage, &value)| *leverage += value * value * T::of(inverse_norm));
-        }
-        let left_out = |(&residual, &leverage): (&T, &T)| {
-            (residual.into() / (1.0 - leverage.into()).max(T::EPSILON.sqrt())).powi(2)
-        };
-        self.columns.padded(RESIDUAL).iter().zip(&*leverages).map(left_out).sum()
-    }
-
     /// Calls `report` for each of `count` candidates, which are `candidate(i)` times `factor` row by row.
     pub fn try_each<'a>(
         &mut self,

@@ -1,6 +1,6 @@
 //! Which constants enter a formula linearly.
 
-use parsimon_tree::Node;
+use parsimon_tree::{Node, ancestors, subtree};
 
 use crate::oracle::arguments;
 use crate::{Op, Token, constants};
@@ -10,7 +10,17 @@ pub(super) enum Role {
     /// A term of the outermost sum, or a factor of one.
     Weight,
     /// Any other constant. Its derivative is proportional to its term's `weight`, if there is one.
-    Inner { weight: Option<usize> },
+    Inner { weight: Option<usize>, entry: Entry },
+}
+
+/// How an inner constant enters its term.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Entry {
+    /// Through sums and products alone.
+    Linear,
+    /// As the whole denominator of a division.
+    Divisor,
+    Curved,
 }
 
 /// Gives the role of each free constant, in reading order.
@@ -22,11 +32,12 @@ pub(super) fn assign(formula: &[Node], roles: &mut Vec<Role>) {
             index += 1;
             continue;
         }
-        let term = parsimon_tree::subtree(formula, index);
+        let term = subtree(formula, index);
         let position = leading_factor(term);
         let weight = constants(term).position(|at| Some(at) == position).map(|rank| roles.len() + rank);
-        roles
-            .extend(constants(term).map(|at| if Some(at) == position { Role::Weight } else { Role::Inner { weight } }));
+        roles.extend(constants(term).map(|at| {
+            if Some(at) == position { Role::Weight } else { Role::Inner { weight, entry: entry(term, at) } }
+        }));
         index += term.len();
     }
 }
@@ -44,8 +55,16 @@ fn leading_factor(term: &[Node]) -> Option<usize> {
     None
 }
 
-/// Whether the node at `position` is the whole denominator of a division.
-pub(super) fn is_divisor(formula: &[Node], position: usize) -> bool {
-    let parent = parsimon_tree::ancestors(formula, position).next();
-    parent.is_some_and(|parent| Token::of(&formula[parent]) == Token::Call(Op::Div) && parent + 1 != position)
+fn entry(term: &[Node], position: usize) -> Entry {
+    let bends = |&above: &usize| match Token::of(&term[above]) {
+        Token::Call(Op::Div) => position >= arguments(term, above)[1],
+        token => !matches!(token, Token::Call(Op::Add | Op::Sub | Op::Neg | Op::Mul)),
+    };
+    match ancestors(term, position).find(bends) {
+        None => Entry::Linear,
+        Some(above) if Token::of(&term[above]) == Token::Call(Op::Div) && arguments(term, above)[1] == position => {
+            Entry::Divisor
+        }
+        Some(_) => Entry::Curved,
+    }
 }

@@ -3,7 +3,7 @@
 use parsimon_numeric::{Op, Token, Write};
 use parsimon_tree::Tree;
 
-use super::arena::{Algebra, Form, Id, ONE, Part};
+use super::arena::{Algebra, Form, Id, ONE, Part, Span};
 use crate::exact::Exact;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,7 +54,7 @@ impl Writer<'_> {
 
     /// Joins the parts that are pending from `start`, and whose numbers have the same `common` size, under that
     /// number: 2*a - 2*b as 2*(a - b), and a**3/b**3 as (a/b)**3.
-    fn group(&mut self, start: usize, form: fn(super::arena::Span) -> Form, common: impl Fn(f64) -> Option<f64>) {
+    fn group(&mut self, start: usize, form: fn(Span) -> Form, common: impl Fn(f64) -> Option<f64>) {
         let algebra = &mut *self.algebra;
         let mut index = start;
         while let Some(&first) = algebra.pending.get(index) {
@@ -85,7 +85,7 @@ impl Writer<'_> {
     fn term(&mut self, term: Part, weighted: bool) {
         let start = self.algebra.pending.len();
         self.algebra.push_factors(term, 1.0);
-        let weight = if self.exact { self.turn_sum(start, term.number) } else { term.number };
+        let weight = if self.exact { self.absorb_sign(start, term.number) } else { term.number };
         self.group(start, Form::Product, |exponent| match exponent.abs() {
             1.0 => None,
             size => Some(if size.fract() == 0.5 { 0.5 } else { size }),
@@ -126,23 +126,28 @@ impl Writer<'_> {
         self.algebra.pending.truncate(start);
     }
 
-    /// Moves a minus sign into a difference: -x*(y - 1) as x*(1 - y). Returns the new weight.
-    fn turn_sum(&mut self, start: usize, weight: f64) -> f64 {
+    /// Moves a minus sign into a factor: -x*(y - 1) as x*(1 - y), and -log(x/y) as log(y/x). Returns the new weight.
+    fn absorb_sign(&mut self, start: usize, weight: f64) -> f64 {
         let algebra = &mut *self.algebra;
-        let is_difference = |factor: &Part| match algebra.form(factor.id) {
-            Form::Sum(terms) => {
-                factor.number.abs() % 2.0 == 1.0 && algebra.parts[terms.indices()].iter().any(|term| term.number < 0.0)
-            }
-            _ => false,
-        };
-        match algebra.pending[start..].iter().position(is_difference).filter(|_| weight < 0.0) {
-            Some(place) => {
-                let negated = Part { id: algebra.pending[start + place].id, number: -1.0 };
-                algebra.pending[start + place].id = algebra.add(negated, Part::constant(0.0)).id;
-                -weight
-            }
-            None => weight,
+        for index in (start..algebra.pending.len()).filter(|_| weight < 0.0) {
+            let factor = algebra.pending[index];
+            let has_minus = |parts: Span| algebra.parts[parts.indices()].iter().any(|part| part.number < 0.0);
+            let negated = match algebra.form(factor.id) {
+                _ if factor.number.abs() % 2.0 != 1.0 => continue,
+                Form::Sum(terms) if has_minus(terms) => {
+                    algebra.add(Part { number: -1.0, ..factor }, Part::constant(0.0)).id
+                }
+                Form::Call(Op::Log, [ratio, _]) if matches!(algebra.form(ratio.id), Form::Product(factors) if has_minus(factors)) =>
+                {
+                    let inverse = algebra.power(ratio, -1.0);
+                    algebra.intern(Form::Call(Op::Log, [inverse; 2]))
+                }
+                _ => continue,
+            };
+            algebra.pending[index].id = negated;
+            return -weight;
         }
+        weight
     }
 
     /// Multiplies what stands from `root` on, if anything does, by a power.

@@ -2,6 +2,7 @@
 //! exact numbers, rounded, and with one of them chosen.
 
 mod polish;
+mod regroup;
 mod round;
 mod tidy;
 
@@ -9,7 +10,7 @@ use std::time::Duration;
 
 use parsimon_numeric::batch::{self, Target};
 use parsimon_numeric::fit::{Effort, Fitter};
-use parsimon_numeric::{Gauge, Token};
+use parsimon_numeric::{Gauge, Token, constants};
 use parsimon_tree::Tree;
 use polish::{Draft, Finisher, Reference};
 
@@ -68,7 +69,10 @@ pub fn finish(table: &Table, problem: &Regression, mut formulas: Vec<Tree>, crew
         let sampled: Vec<Tree> = formulas.iter().rev().step_by(formulas.len() / 4 + 1).cloned().collect();
         choose_loss(table, &sampled, table.rows().min(2048), Loss::Squared)
     });
-    formulas.push(Tree::from(&[Token::Constant(0.0).node()][..]));
+    // A formula with a constant for every row fits anything, and so does a lone column on two rows.
+    formulas.retain(|formula| constants(formula).count().max(2) < table.rows());
+    // Any start but an exact number, which would not be fitted.
+    formulas.push(Tree::from(&[Token::Constant(std::f64::consts::LN_2).node()][..]));
     let reference = Reference::new(table, problem, loss);
 
     let mut drafts: Vec<Option<Draft>> = vec![None; formulas.len()];
@@ -77,12 +81,15 @@ pub fn finish(table: &Table, problem: &Regression, mut formulas: Vec<Tree>, crew
     });
     let mut drafts: Vec<Draft> = drafts.into_iter().flatten().collect();
     drafts.sort_by(|a, b| a.description_length.total_cmp(&b.description_length));
+    // Tidying gives up a little accuracy, so the most accurate formula also stays as it is.
+    let tidied = TIDIED.min(drafts.len());
+    let most_accurate = (0..drafts.len()).min_by(|&a, &b| drafts[a].error.total_cmp(&drafts[b].error));
+    drafts.extend(most_accurate.filter(|&place| place < tidied).map(|place| drafts[place].clone()));
     crew.for_each(drafts.iter_mut().enumerate(), |(place, draft), (workspace, _)| {
         let mut finisher = Finisher::new(&reference, workspace);
-        if place < TIDIED {
+        if place < tidied {
             finisher.tidy(draft);
         }
-        draft.description_length += crate::tune("frag", 1.0) * finisher.fragility(draft);
         finisher.round(draft);
     });
 

@@ -1,7 +1,7 @@
 //! Refitting a formula in `f64` and in the user's units.
 
-use parsimon_numeric::fit::{Effort, Fitter, Projection};
-use parsimon_numeric::{Interval, constants};
+use parsimon_numeric::Interval;
+use parsimon_numeric::fit::{Effort, Fitter};
 use parsimon_tree::{Node, Tree};
 
 use crate::Loss;
@@ -88,41 +88,28 @@ impl<'a, 'data> Finisher<'a, 'data> {
         if let Some(centred) = &self.reference.centred {
             self.fitter.fit(&mut formula, &centred.sample, Effort::new(20, 1e-4))?;
         }
-        let value = self.read(&self.reference.table.convert(&formula, Units::User));
-        // An intercept of exactly zero would be simplified away, and a formula of nothing else never fitted.
-        self.fit(value, if formula.len() == 1 { Style::Weighted } else { Style::Bare })
-    }
-
-    /// The nats by which the fit flatters the formula because some constants hang on a few rows: how much more the
-    /// error rises, when each row is left out in turn, than it would if all rows had the same leverage.
-    pub fn fragility(&mut self, draft: &Draft) -> f64 {
-        let Reference { data, floor, .. } = self.reference;
-        let (rows, count) = (data.sample.rows(), constants(&draft.tree).count());
-        if draft.error <= *floor || rows > 4096 || count >= rows {
-            return 0.0;
-        }
-        self.fitter.machine.differentiate(&draft.tree, &data.sample, None);
-        let (outputs, mut projection) = (self.fitter.machine.run(&data.sample, 0..rows), Projection::default());
-        projection.reset(outputs.padded(count), count);
-        (0..count).for_each(|constant| projection.include(outputs.padded(constant)));
-        let even = draft.error / (1.0 - count as f64 / rows as f64).powi(2);
-        0.5 * self.reference.evidence() * (projection.leave_one_out_error() / even).max(1.0).ln()
+        self.fit(&self.reference.table.convert(&formula, Units::User))
     }
 
     pub fn read(&mut self, formula: &[Node]) -> Part {
         self.workspace.algebra.read(formula, self.reference.problem.vocabulary, &self.reference.ranges)
     }
 
-    /// Writes `value` as a tree, and fits that.
-    pub fn fit(&mut self, value: Part, style: Style) -> Option<Draft> {
+    pub fn simplify(&mut self, formula: &[Node]) -> Tree {
+        let (value, mut tree) = (self.read(formula), Tree::default());
+        self.workspace.algebra.write(value, Style::Exact, &mut tree);
+        tree
+    }
+
+    /// Simplifies a formula in the user's units, and fits the constants that are not exact.
+    pub fn fit(&mut self, formula: &[Node]) -> Option<Draft> {
         let Reference { table, problem, data, .. } = self.reference;
-        let mut tree = Tree::default();
-        self.workspace.algebra.write(value, style, &mut tree);
+        let mut tree = self.simplify(formula);
         let tolerance = 0.05 / data.sample.rows().min(1000) as f64;
         let steps = (100_000 / data.sample.rows()).clamp(6, 40);
         let error = self.fitter.fit(&mut tree, &data.sample, Effort::new(steps, tolerance))?;
-        let (risk, ripples) = problem.assess(&table.convert(&tree, Units::Search), self.workspace);
-        let description_length = self.reference.description_length(&tree, error, risk) + ripples;
+        let (risk, faults) = problem.assess(&table.convert(&tree, Units::Search), self.workspace);
+        let description_length = self.reference.description_length(&tree, error, risk) + faults;
         tree.iter().all(|node| node.value.is_finite()).then_some(Draft { tree, error, description_length })
     }
 }

@@ -1,10 +1,9 @@
-//! Making a formula what a textbook would print: no spare constant, exact numbers, the shortest grouping.
+//! Making a formula what a textbook would print: no spare constant, exact numbers.
 
 use parsimon_numeric::fit::{Effort, Estimate};
-use parsimon_tree::{Tree, subtree};
+use parsimon_tree::Tree;
 
 use super::polish::{Draft, Finisher};
-use crate::algebra::Style;
 use crate::exact::Exact;
 use crate::snap::Place;
 
@@ -18,10 +17,12 @@ const MAX_TRIALS: usize = 24;
 impl Finisher<'_, '_> {
     pub fn tidy(&mut self, draft: &mut Draft) {
         // Spare constants go first, since they blur the others.
-        self.snap_constants(draft, Style::Bare);
+        self.snap_constants(draft, false);
         self.regroup(draft);
-        self.snap_constants(draft, Style::Exact);
+        let inexact = draft.description_length;
+        self.snap_constants(draft, true);
         self.regroup(draft);
+        draft.description_length = draft.description_length.min(inexact);
     }
 
     /// The variance of a residual.
@@ -29,20 +30,20 @@ impl Finisher<'_, '_> {
         draft.error / self.reference.data.sample.rows().saturating_sub(constants).max(1) as f64
     }
 
-    pub fn estimate(&mut self, draft: &mut Draft) -> Option<Estimate> {
+    pub fn estimate(&mut self, draft: &Draft) -> Option<Estimate> {
         let mut estimate = Estimate::default();
         self.fitter.fit(&mut draft.tree.clone(), &self.reference.data.sample, Effort::new(0, 0.0))?;
         self.fitter.estimate(&mut estimate);
         Some(estimate)
     }
 
-    fn snap_constants(&mut self, draft: &mut Draft, style: Style) {
+    fn snap_constants(&mut self, draft: &mut Draft, exact: bool) {
         let mut trials = 0;
         'changed: while let Some(mut estimate) = self.estimate(draft) {
             let variance = self.variance(draft, estimate.values().len()).max(self.reference.floor);
             let mut options: Vec<(f64, usize, f64)> = estimate
                 .free()
-                .flat_map(|constant| options(&draft.tree, &estimate, constant, variance, style))
+                .flat_map(|constant| options(&draft.tree, &estimate, constant, variance, exact))
                 .collect();
             options.sort_by(|a, b| b.0.total_cmp(&a.0));
             for (_, constant, value) in options {
@@ -53,13 +54,14 @@ impl Finisher<'_, '_> {
                 estimate.fix(constant, value);
                 let mut snapped = draft.tree.clone();
                 estimate.apply(&mut snapped);
-                let value = self.read(&snapped);
+                // An exact number has passed a test of its own, and may take a few more nodes than a constant.
+                let allowed = draft.description_length + if exact { 2.0 * EVIDENCE } else { 0.0 };
                 let is_better = |new: &Draft| {
-                    new.description_length < draft.description_length
+                    new.description_length < allowed
                         && new.error < draft.error + 2.0 * MAX_CHI_SQUARED * variance
                         && self.reference.problem.vocabulary.permits(&new.tree)
                 };
-                if let Some(better) = self.fit(value, style).filter(is_better) {
+                if let Some(better) = self.fit(&snapped).filter(is_better) {
                     *draft = better;
                     continue 'changed;
                 }
@@ -69,58 +71,19 @@ impl Finisher<'_, '_> {
             return;
         }
     }
-
-    /// Factors and multiplies out wherever that shortens the formula.
-    fn regroup(&mut self, draft: &mut Draft) {
-        let shortest = |this: &mut Self, tree: &Tree| {
-            let mut best: Option<Tree> = None;
-            for site in (0..tree.len()).filter(|&site| tree[site].size > 3) {
-                for choice in 0..tree[site].size as usize / 2 {
-                    let value = this.read(subtree(tree, site));
-                    let algebra = &mut this.workspace.algebra;
-                    let regrouped = algebra.factor(value, |_| choice).or_else(|| algebra.expand(value, |_| choice));
-                    let Some(regrouped) = regrouped else { break };
-                    let mut changed = Tree::default();
-                    changed.replace_with(tree, site, |changed| algebra.write(regrouped, Style::Bare, changed));
-                    let value = this.read(&changed);
-                    changed.clear();
-                    this.workspace.algebra.write(value, Style::Exact, &mut changed);
-                    if changed.len() < best.as_ref().unwrap_or(tree).len()
-                        && this.reference.problem.vocabulary.permits(&changed)
-                    {
-                        best = Some(changed);
-                    }
-                }
-            }
-            best
-        };
-        while let Some(shorter) = shortest(self, &draft.tree) {
-            let value = self.read(&shorter);
-            match self.fit(value, Style::Exact).filter(|new| new.description_length < draft.description_length) {
-                Some(better) => *draft = better,
-                None => return,
-            }
-        }
-    }
 }
 
 /// The values that one constant could take instead, each with its merit in nats.
-fn options(
-    formula: &Tree,
-    estimate: &Estimate,
-    constant: usize,
-    variance: f64,
-    style: Style,
-) -> Vec<(f64, usize, f64)> {
+fn options(formula: &Tree, estimate: &Estimate, constant: usize, variance: f64, exact: bool) -> Vec<(f64, usize, f64)> {
     let (value, place) = (estimate.values()[constant], Place::of(formula, estimate.position(constant)));
     let chi_squared = |target| estimate.cost(constant, target) / variance;
     // How unlikely it is that a number picked at random lands this near to a given one.
     let sharpness = 0.5 * (chi_squared(0.0) / std::f64::consts::TAU).ln();
     let mut targets: Vec<(f64, f64)> = place.neutral_values(value).map(|target| (100.0, target)).into();
     if place == Place::Weight {
-        targets.push((sharpness.max(0.0) + MAX_CHI_SQUARED / 4.0, value.signum()));
+        targets.push((sharpness - EVIDENCE / 2.0, value.signum()));
     }
-    if style == Style::Exact {
+    if exact {
         targets.extend(
             Exact::near(value.abs()).map(|exact| (sharpness - exact.cost() - EVIDENCE, exact.value().copysign(value))),
         );

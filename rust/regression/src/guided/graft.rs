@@ -38,7 +38,7 @@ impl Variation<Regression> for Graft {
         let matching = Matching {
             library: &problem.library,
             sample: &problem.data.sample,
-            candidates: tune("cand", 48.0) as usize,
+            candidates: tune("cand", 96.0) as usize,
             thrift: rng.random::<f64>() / 3.0,
         };
         let (coefficient, mean) = matching.find(site, joint, rng, workspace)?;

@@ -23,7 +23,7 @@ use parsimon_tree::{Node, Tree, subtree};
 pub use pursuit::Pursuit;
 use rand::RngExt;
 pub use relax::Relax;
-pub use terms::{Regroup, TermCrossover, WithIntercept};
+pub use terms::{Regroup, TermCrossover, WithIntercept, terms};
 
 /// Draws a node whose value varies with the row.
 fn varying_node(formula: &[Node], rng: &mut Rng) -> Option<usize> {
