@@ -15,7 +15,7 @@ pub fn choose_loss(table: &Table, formulas: &[Tree], rows: usize, current: Loss)
         return Loss::Squared;
     }
     let [squared, relative] = [Loss::Squared, Loss::Relative].map(|loss| {
-        let data: Data<f32> = table.data(rows, loss, Units::Search);
+        let data: Data<f32> = table.data_for(formulas, rows, loss, Units::Search);
         let mut fitter = Fitter::default();
         let errors =
             formulas.iter().filter_map(|formula| fitter.fit(&mut formula.clone(), &data.sample, Effort::new(6, 1e-2)));

@@ -19,7 +19,7 @@ use crate::table::{Data, Table, Units};
 use crate::{Error, Input, Loss, Settings, State, recipe};
 
 /// The work of a search that is given no budget, in formulas scored times their rows.
-const DEFAULT_WORK: u64 = 150_000_000;
+const DEFAULT_WORK: u64 = 100_000_000;
 /// What scoring a formula costs besides its rows, in rows.
 const OVERHEAD: u64 = 500;
 /// Generations spent on shortening an exact formula.

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use ndarray::{Array1, ArrayView1, ArrayView2};
 use parsimon_evolve::stream;
-use parsimon_numeric::{Interval, Op, Real, Sample, Token, Write};
+use parsimon_numeric::{Interval, Op, Real, Sample, Token, Write, variables};
 use parsimon_tree::{Node, Tree, mix};
 
 use crate::{Error, Loss};
@@ -175,11 +175,22 @@ impl<'a> Table<'a> {
         self.order[..rows].iter().map(|&row| self.input.y[row])
     }
 
-    /// The first `rows` rows. The scales are normalised so that the typical scaled target is near one.
+    /// The first `rows` rows.
     pub fn data<T: Real>(&self, rows: usize, loss: Loss, units: Units) -> Data<T> {
+        self.gather(rows, loss, units, |_| true)
+    }
+
+    /// The same, with only the columns that `formulas` read. On a wide table that is far less work.
+    pub fn data_for<T: Real>(&self, formulas: &[Tree], rows: usize, loss: Loss, units: Units) -> Data<T> {
+        let read: HashSet<usize> = formulas.iter().flat_map(|formula| variables(formula)).collect();
+        self.gather(rows, loss, units, |column| read.contains(&column))
+    }
+
+    /// The scales are normalised so that the largest scaled target is one.
+    fn gather<T: Real>(&self, rows: usize, loss: Loss, units: Units, is_wanted: impl Fn(usize) -> bool) -> Data<T> {
         let order = &self.order[..rows];
         let mut sample = Sample::new(self.ranges.len(), rows);
-        for (column, conversion) in self.conversions.iter().enumerate() {
+        for (column, conversion) in self.conversions.iter().enumerate().filter(|&(column, _)| is_wanted(column)) {
             sample.set_input(column, order.iter().map(|&row| conversion.apply(self.input.x[[row, column]], units)));
         }
         let targets: Vec<f64> = self.targets(rows).map(|y| self.target.apply(y, units)).collect();

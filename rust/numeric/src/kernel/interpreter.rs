@@ -1,6 +1,7 @@
 //! Runs a tape, one tile of rows at a time, so that every intermediate column stays in the first-level cache.
 #![allow(unsafe_code, reason = "an instruction may overwrite its own argument, and bounds are checked once a tape")]
 
+use fearless_simd::SimdFloatElement;
 use fearless_simd::prelude::*;
 
 use crate::columns::ROW_STEP;
@@ -86,14 +87,15 @@ impl<S: Simd, T: Real> Lanewise<S, T> {
         let lanes = T::Native::<S>::LEN;
         for _ in 0..rows / lanes {
             // SAFETY: `run` checked that each bank has the tape's columns, and each column the tile's rows (a number
-            // has one vector, and does not move). Inputs are never results. The arguments are copied out before the
-            // result is borrowed, so the two may be the same register.
+            // has one vector, and does not move). A vector's array is `lanes` values of `T`. Inputs are never results.
             unsafe {
-                let first = T::Native::<S>::from_slice(simd, std::slice::from_raw_parts(a, lanes));
-                let second = T::Native::<S>::from_slice(simd, std::slice::from_raw_parts(b, lanes));
-                function([first, second]).store_slice(std::slice::from_raw_parts_mut(result, lanes));
+                let first = T::Native::<S>::load_array(simd, a.cast::<Array<S, T>>().read());
+                let second = T::Native::<S>::load_array(simd, b.cast::<Array<S, T>>().read());
+                result.cast::<Array<S, T>>().write(function([first, second]).to_array());
                 (a, b, result) = (a.add(a_step), b.add(b_step), result.add(lanes));
             }
         }
     }
 }
+
+type Array<S, T> = <<T as SimdFloatElement>::Native<S> as SimdBase<S>>::Array;

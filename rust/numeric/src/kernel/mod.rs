@@ -3,6 +3,7 @@
 mod interpreter;
 mod level;
 mod real;
+mod single;
 mod sums;
 
 pub(crate) use interpreter::{Lanewise, Scratch, run};

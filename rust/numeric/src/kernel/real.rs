@@ -1,4 +1,4 @@
-//! The two precisions, and the elementary functions on their vectors (a port of SLEEF, within 3.5 ULP).
+//! The two precisions, and the elementary functions on their vectors (mostly from a port of SLEEF).
 
 use elem_simd_math::{f32x, f64x};
 use fearless_simd::prelude::*;
@@ -6,6 +6,7 @@ use fearless_simd::{SimdFloatElement, dispatch};
 
 use super::interpreter::{Job, interpret};
 use super::level::level;
+use super::single;
 
 macro_rules! declare {
     ($($name:ident),*) => {$(
@@ -32,52 +33,40 @@ pub trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
 }
 
 macro_rules! implement {
-    ($real:ident, $module:ident: $($tier:ident::$name:ident),*) => {
-        const EPSILON: f64 = $real::EPSILON as f64;
+    ($real:ident, pow: $pow:path, $($name:ident: $function:path),*) => {
+        impl Real for $real {
+            const EPSILON: f64 = $real::EPSILON as f64;
 
-        #[inline(always)]
-        fn of(value: f64) -> Self {
-            value as $real
+            #[inline(always)]
+            fn of(value: f64) -> Self {
+                value as $real
+            }
+
+            $(#[inline(always)]
+            fn $name<S: Simd>(a: Self::Native<S>) -> Self::Native<S> {
+                $function(a.token(), a)
+            })*
+
+            #[inline(always)]
+            fn pow<S: Simd>(a: Self::Native<S>, b: Self::Native<S>) -> Self::Native<S> {
+                $pow(a.token(), a, b)
+            }
+
+            fn execute(job: Job<Self>) {
+                dispatch!(level(), simd => interpret(simd, job));
+            }
         }
-
-        fn execute(job: Job<Self>) {
-            dispatch!(level(), simd => interpret(simd, job));
-        }
-
-        $(#[inline(always)]
-        fn $name<S: Simd>(a: Self::Native<S>) -> Self::Native<S> {
-            $module::$tier::$name(a.token(), a)
-        })*
-    };
-    ($real:ident, $module:ident) => {
-        implement!($real, $module: u35::cbrt, u10::exp, u35::log, u35::sin, u35::cos, u35::tan, u35::tanh, u35::asin, u35::acos, u35::atan);
     };
 }
 
-impl Real for f32 {
-    implement!(f32, f32x);
-
-    /// As exp(b log a), which is five times as fast as the library's, and loses about |b log a| ULP.
-    #[inline(always)]
-    fn pow<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
-        let simd = a.token();
-        let exponent = b * <Self as Real>::log::<S>(a);
-        let whole = b.simd_eq(b.round_ties_even());
-        // A negative base with a fractional exponent is rightly NaN. Other NaNs are special cases, such as 0**0.
-        let special = exponent.is_nan() & !(a.simd_lt(0.0) & a.is_finite() & !whole);
-        if (special | a.is_sign_negative() & whole).any_true() {
-            f32x::u10::pow(simd, a, b)
-        } else {
-            <Self as Real>::exp::<S>(exponent)
-        }
-    }
+implement! {
+    f32, pow: single::pow, exp: single::exp, log: single::log, tanh: single::tanh, cbrt: f32x::u35::cbrt,
+    sin: f32x::u35::sin, cos: f32x::u35::cos, tan: f32x::u35::tan,
+    asin: f32x::u35::asin, acos: f32x::u35::acos, atan: f32x::u35::atan
 }
 
-impl Real for f64 {
-    implement!(f64, f64x);
-
-    #[inline(always)]
-    fn pow<S: Simd>(a: S::f64s, b: S::f64s) -> S::f64s {
-        f64x::u10::pow(a.token(), a, b)
-    }
+implement! {
+    f64, pow: f64x::u10::pow, exp: f64x::u10::exp, log: f64x::u35::log, tanh: f64x::u35::tanh, cbrt: f64x::u35::cbrt,
+    sin: f64x::u35::sin, cos: f64x::u35::cos, tan: f64x::u35::tan,
+    asin: f64x::u35::asin, acos: f64x::u35::acos, atan: f64x::u35::atan
 }

@@ -44,14 +44,14 @@ pub struct Front {
 
 /// Roughly how long finishing takes, which a deadline has to leave room for.
 pub fn duration(table: &Table, threads: usize) -> Duration {
-    let nanoseconds = 5_000_000 + 8_000 * table.rows() + 150 * table.input.y.len();
+    let nanoseconds = 5_000_000 + 5_000 * table.rows() + 120 * table.input.y.len();
     Duration::from_nanos((nanoseconds / threads.min(4)) as u64)
 }
 
 /// The length of the shortest of `formulas` that fits to the precision of the data.
 pub fn shortest_exact(table: &Table, mut formulas: Vec<Tree>, loss: Loss) -> Option<usize> {
     formulas.sort_by_key(|formula| formula.len());
-    let data: Data<f64> = table.data(table.rows().min(1024), loss, Units::Search);
+    let data: Data<f64> = table.data_for(&formulas, table.rows().min(1024), loss, Units::Search);
     let (floor, mut fitter) = (polish::exact_share(table, loss) * data.total, Fitter::default());
     // With hardly more rows than constants, any form fits exactly.
     formulas.retain(|formula| formula.len() < 2 * data.sample.rows());
@@ -73,7 +73,7 @@ pub fn finish(table: &Table, problem: &Regression, mut formulas: Vec<Tree>, crew
     formulas.retain(|formula| constants(formula).count().max(2) < table.rows());
     // Any start but an exact number, which would not be fitted.
     formulas.push(Tree::from(&[Token::Constant(std::f64::consts::LN_2).node()][..]));
-    let reference = Reference::new(table, problem, loss);
+    let reference = Reference::new(table, problem, &formulas, loss);
 
     let mut drafts: Vec<Option<Draft>> = vec![None; formulas.len()];
     crew.for_each(formulas.iter().zip(&mut drafts), |(formula, draft), (workspace, _)| {

@@ -24,13 +24,13 @@ pub struct Reference<'a, 'data> {
 }
 
 impl<'a, 'data> Reference<'a, 'data> {
-    pub fn new(table: &'a Table<'data>, problem: &'a Regression, loss: Loss) -> Self {
-        let data = table.data(table.rows(), loss, Units::User);
+    pub fn new(table: &'a Table<'data>, problem: &'a Regression, formulas: &[Tree], loss: Loss) -> Self {
+        let data = table.data_for(formulas, table.rows(), loss, Units::User);
         Self {
             table,
             problem,
             ranges: table.ranges(Units::User),
-            centred: table.is_centred().then(|| table.data(table.rows(), loss, Units::Search)),
+            centred: table.is_centred().then(|| table.data_for(formulas, table.rows(), loss, Units::Search)),
             floor: (exact_share(table, loss) * data.total).max(1e-30 * data.energy).max(f64::MIN_POSITIVE),
             data,
         }
@@ -57,7 +57,7 @@ impl<'a, 'data> Reference<'a, 'data> {
 /// The unexplained share of the variance at which a fit counts as exact.
 pub fn exact_share(table: &Table, loss: Loss) -> f64 {
     let rows = table.rows().min(256);
-    let data: Data<f64> = table.data(rows, loss, Units::User);
+    let data: Data<f64> = table.data_for(&[], rows, loss, Units::User);
     let is_single =
         table.targets(rows).all(|y| f64::from(y as f32) == y) && table.targets(rows).any(|y| (y * 64.0).fract() != 0.0);
     let precision: f64 = if is_single { 2.0 * f64::from(f32::EPSILON) } else { 8.0 * f64::EPSILON };

@@ -1,5 +1,6 @@
 //! Finding the grouping of a formula that is shortest to describe.
 
+use parsimon_numeric::{Op, Token};
 use parsimon_tree::{Tree, subtree};
 
 use super::polish::{Draft, Finisher};
@@ -8,6 +9,8 @@ use crate::description::Description;
 
 /// What a constant counts as, in nats, when groupings are compared.
 const CONSTANT: f64 = 6.0;
+/// What a fraction bar costs a reader, on top of its description.
+const FRACTION: f64 = 0.7;
 /// Longer formulas are not laws, and have too many groupings.
 const MAX_LENGTH: usize = 45;
 
@@ -29,15 +32,17 @@ impl Finisher<'_, '_> {
         let ends = [draft.tree.clone(), expanded].map(|start| self.descend(start));
         let best = ends.into_iter().min_by(|a, b| self.cost(a).total_cmp(&self.cost(b)));
         if let Some(best) = best.filter(|best| *best != draft.tree)
-            && let Some(better) = self.fit(&best).filter(|new| new.description_length < draft.description_length + 1e-6)
+            && let Some(better) =
+                self.fit(&best).filter(|new| new.description_length < draft.description_length + 2.0 * FRACTION)
         {
-            *draft = better;
+            *draft = Draft { description_length: better.description_length.min(draft.description_length), ..better };
         }
     }
 
     fn cost(&self, formula: &Tree) -> f64 {
         let Description { form, constants } = Description::of(formula, self.reference.table.usable.len());
-        form + CONSTANT * constants + 1e-3 * formula.len() as f64
+        let fractions = formula.iter().filter(|node| Token::of(node) == Token::Call(Op::Div)).count();
+        form + FRACTION * fractions as f64 + CONSTANT * constants + 1e-3 * formula.len() as f64
     }
 
     fn descend(&mut self, mut formula: Tree) -> Tree {
