@@ -27,11 +27,3 @@ pub use search::{Budget, Search};
 pub use settings::{Guided, Loss, Method, Settings, Textbook};
 pub use state::{Record, State};
 pub use table::Input;
-
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    static VALUES: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        let text = std::env::var("TUNE").unwrap_or_default();
-        text.split(',').filter_map(|pair| pair.split_once('=')).map(|(a, b)| (a.into(), b.parse().unwrap())).collect()
-    });
-    VALUES.iter().find(|pair| pair.0 == name).map_or(default, |pair| pair.1)
-}

@@ -8,15 +8,13 @@ use parsimon_tree::{Grammar, Node, Tree, subtree};
 use crate::algebra::{Algebra, Hashes, Part, Style};
 use crate::description::Description;
 use crate::guided::Library;
-use crate::safety::{Risk, Safety};
+use crate::safety::{Hazards, Safety};
 use crate::snap::Snapper;
 use crate::table::Data;
-use crate::{Guided, Method, Settings, Textbook, tune};
+use crate::{Guided, Method, Settings, Textbook};
 
 /// A constant is dropped if that raises the sum of squares by less than this many residual variances.
 const INSIGNIFICANT: f64 = 3.0;
-/// What a risk of poles adds to the logarithm of the error.
-const RISK_PENALTY: f64 = 0.1;
 
 pub struct Regression {
     pub settings: Settings,
@@ -96,19 +94,18 @@ impl Regression {
         gauge.measure(self.settings.complexity, formula, &self.ranges)
     }
 
-    pub fn assess(&self, formula: &[Node], workspace: &mut Workspace) -> (Risk, f64) {
+    pub fn hazards(&self, formula: &[Node], workspace: &mut Workspace) -> Hazards {
         if self.settings.guided().is_some_and(|guided| !guided.pole_check) {
-            return (Risk::None, 0.0);
+            return Hazards::default();
         }
         self.safety.assess(formula, &mut workspace.bounds, &mut workspace.fitter.machine)
     }
 
     /// The description length, in the units of the logarithm of the error, rounded so that near copies tie.
     pub fn accuracy(&self, formula: &[Node], share: f64, evidence: f64, workspace: &mut Workspace) -> f64 {
-        let (risk, faults) = self.assess(formula, workspace);
-        let penalty = if risk == Risk::None { 0.0 } else { tune("risk", RISK_PENALTY) };
-        let length = Description::of(formula, self.usable).length(share, evidence) + faults;
-        ((2.0 * length / evidence + penalty) * 1e4).round() / 1e4
+        let length = Description::of(formula, self.usable).length(share, evidence)
+            + self.hazards(formula, workspace).cost(share, evidence);
+        (2.0 * length / evidence * 1e4).round() / 1e4
     }
 
     pub fn set_bar(&mut self, population: &[Individual]) {
@@ -123,19 +120,23 @@ impl Regression {
         }
     }
 
-    fn score_guided(&self, child: &mut Individual, guided: Guided, workspace: &mut Workspace) -> Option<[f64; 2]> {
-        let Data { sample, total, .. } = &self.data;
-        // Snapping may yet shorten the child, so it races against somewhat simpler formulas.
-        let complexity = tune("slack", 0.9) * self.complexity(&child.tree, &mut workspace.gauge) - 2.0;
+    /// The sum of squares that a child must get under to survive.
+    fn bar_for(&self, child: &[Node], gauge: &mut Gauge) -> f64 {
+        // Snapping may yet shorten the child, so it races as if it were somewhat simpler.
+        let complexity = 0.9 * self.complexity(child, gauge) - 2.0;
+        let Description { form, constants } = Description::of(child, self.usable);
+        let hoped = Description { form: 0.9 * form, constants: 0.9 * constants - 1.0 };
         let rival = self.bar[..self.bar.partition_point(|rival| rival[1] <= complexity)].last();
-        let Description { form, constants } = Description::of(&child.tree, self.usable);
-        let hoped = Description { form: tune("slack", 0.9) * form, constants: tune("slack", 0.9) * constants - 1.0 };
-        let bar =
-            rival.map_or(f64::INFINITY, |rival| total * hoped.share(rival[0] * self.evidence / 2.0, self.evidence));
-        let effort = Effort { steps: tune("steps", 12.0) as usize, tolerance: tune("tol", 2e-3), bar };
+        rival
+            .map_or(f64::INFINITY, |rival| self.data.total * hoped.share(rival[0] * self.evidence / 2.0, self.evidence))
+    }
+
+    fn score_guided(&self, child: &mut Individual, guided: Guided, workspace: &mut Workspace) -> Option<[f64; 2]> {
+        let sample = &self.data.sample;
+        let effort = Effort { steps: 16, tolerance: 2e-3, bar: self.bar_for(&child.tree, &mut workspace.gauge) };
         let mut error = workspace.fitter.fit(&mut child.tree, sample, effort)?;
 
-        let limit = tune("insig", INSIGNIFICANT) * (error / sample.rows() as f64).max(self.data.floor());
+        let limit = INSIGNIFICANT * (error / sample.rows() as f64).max(self.data.floor());
         let Workspace { fitter, snapper, algebra, trees: [shorter, _], .. } = workspace;
         shorter.assign(&child.tree);
         let mut bar = error + limit;

@@ -10,10 +10,10 @@ use parsimon_evolve::{Algorithm, Limits};
 
 use crate::guided::{Bend, Collapse, Graft, Jiggle, Prune, Pursuit, Regroup, Relax, TermCrossover, WithIntercept};
 use crate::problem::Regression;
-use crate::{Guided, Method, Settings, Textbook, tune};
+use crate::{Guided, Method, Settings, Textbook};
 
 pub fn algorithm(settings: &Settings) -> Algorithm<Regression> {
-    let (initializer, variation, survival) = match settings.method {
+    let (initializer, entrants, variation, survival) = match settings.method {
         Method::Guided(mechanisms) => guided(mechanisms),
         Method::Nsga2(textbook) => nsga2(textbook, settings.max_length),
     };
@@ -21,11 +21,7 @@ pub fn algorithm(settings: &Settings) -> Algorithm<Regression> {
         population_size: settings.population_size,
         limits: Limits { length: settings.max_length, ..Limits::NONE },
         initializer: Box::new(initializer),
-        selection: Box::new(CrowdedTournament(if settings.guided().is_some() {
-            tune("tour", 6.0) as usize
-        } else {
-            2
-        })),
+        selection: Box::new(CrowdedTournament(entrants)),
         variation: Box::new(variation),
         survival: Box::new(survival),
         skip_repeats: settings.guided().is_some(),
@@ -33,33 +29,34 @@ pub fn algorithm(settings: &Settings) -> Algorithm<Regression> {
     }
 }
 
-type Parts = (Mixture<Regression>, Mixture<Regression>, Nsga2);
+/// How to start, the size of a tournament, how to vary, and how to survive.
+type Parts = (Mixture<Regression>, usize, Mixture<Regression>, Nsga2);
 
 fn guided(on: Guided) -> Parts {
     let share = |on: bool, weight: f64| f64::from(on) * weight;
     let initializer = Mixture::default()
         .with(1.0, WithIntercept(Ptc2 { max_length: 9 }))
-        .with(share(on.informed_seeds, tune("pinit", 0.2)), Pursuit);
+        .with(share(on.informed_seeds, 0.2), Pursuit);
     let changes = Mixture::default()
-        .with(share(on.grafting, tune("graft", 36.0)), Graft { replace: false })
-        .with(share(on.grafting, tune("regraft", 10.0)), Graft { replace: true })
-        .with(share(on.bending, tune("bend", 10.0)), Bend)
-        .with(share(on.relaxing, tune("relax", 3.0)), Relax)
-        .with(share(on.bending, tune("collapse", 6.0)), Collapse)
-        .with(tune("terms", 10.0), TermCrossover)
-        .with(tune("cross", 8.0), SubtreeCrossover(Points::Internal(0.7)))
-        .with(tune("sub", 3.0), SubtreeMutation { max_length: 5 })
-        .with(tune("swf", 4.0), Switch::Function)
-        .with(tune("swt", 4.0), Switch::Terminal)
-        .with(tune("grow", 5.0), Growth)
-        .with(tune("jiggle", 2.0), Jiggle);
+        .with(share(on.grafting, 36.0), Graft { replace: false })
+        .with(share(on.grafting, 10.0), Graft { replace: true })
+        .with(share(on.bending, 10.0), Bend)
+        .with(share(on.relaxing, 3.0), Relax)
+        .with(share(on.bending, 12.0), Collapse)
+        .with(10.0, TermCrossover)
+        .with(8.0, SubtreeCrossover(Points::Internal(0.7)))
+        .with(3.0, SubtreeMutation { max_length: 5 })
+        .with(4.0, Switch::Function)
+        .with(4.0, Switch::Terminal)
+        .with(5.0, Growth)
+        .with(2.0, Jiggle);
     let variation = Mixture::default()
         .with(85.0, WithIntercept(changes))
-        .with(share(on.snapping, tune("prune", 5.0)), Prune)
-        .with(share(on.informed_seeds, tune("pursuit", 2.0)), Pursuit)
-        .with(tune("trunc", 8.0), Truncation)
-        .with(tune("regroup", 4.0), Regroup);
-    (initializer, variation, Nsga2::new(Ties::EarlierDominates).distinct())
+        .with(share(on.snapping, 5.0), Prune)
+        .with(share(on.informed_seeds, 2.0), Pursuit)
+        .with(8.0, Truncation)
+        .with(4.0, Regroup);
+    (initializer, 6, variation, Nsga2::new(Ties::EarlierDominates).distinct())
 }
 
 fn nsga2(textbook: Textbook, max_length: usize) -> Parts {
@@ -74,5 +71,5 @@ fn nsga2(textbook: Textbook, max_length: usize) -> Parts {
         .with(1.0 - textbook.mutation_rate, SubtreeCrossover(Points::Internal(0.9)))
         .with(textbook.mutation_rate, mutation);
     let ties = if textbook.equal_dominates { Ties::EarlierDominates } else { Ties::Share };
-    (Mixture::default().with(1.0, Ptc2 { max_length }), variation, Nsga2::new(ties))
+    (Mixture::default().with(1.0, Ptc2 { max_length }), 2, variation, Nsga2::new(ties))
 }

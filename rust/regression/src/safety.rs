@@ -9,26 +9,43 @@ use rand::RngExt;
 
 use crate::guided::terms;
 
-const PROBES: usize = 256;
+const PROBES: usize = 512;
 /// How far beyond the data a formula should hold, as a share of each column's range.
 const MARGIN: f64 = 0.1;
-
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Risk {
-    None,
-    /// It may have a pole just outside the box that the data span, or it leaves the target's range by far.
-    Nearby,
-    /// It may have a pole inside that box.
-    Inside,
-}
+/// A formula that leaves less than this share of the variance unexplained earns trust beyond the data.
+const LAWLIKE: f64 = 0.02;
 
 pub struct Safety {
     ranges: Vec<Interval>,
     widened: Vec<Interval>,
-    /// Points on lines through pairs of rows, each pushed a little aside.
+    /// Training rows with some of their values taken from other rows, or from anywhere in the widened ranges.
     probes: Sample<f32>,
-    /// The target's range, with as much again on each side.
-    plausible: Interval,
+    target: Interval,
+}
+
+/// What counts against a formula, besides its length and its error.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hazards {
+    /// Whether a pole may lie in the box that the data span, and whether in the widened one.
+    pole_inside: bool,
+    pole_nearby: bool,
+    /// The mean square of how far the probes' values lie outside the target's range, in widths of that range, after a
+    /// quarter of a width that is free.
+    overshoot: f64,
+    /// In nats.
+    flaws: f64,
+}
+
+impl Hazards {
+    /// The nats that they add to the description of a formula that leaves this `share` unexplained on so many `rows`.
+    /// They are finite, so that the data can still demand a pole.
+    pub fn cost(self, share: f64, rows: f64) -> f64 {
+        let doubt = (share / LAWLIKE).min(1.0);
+        let poles = f64::from(self.pole_nearby) * (8.0 + doubt * 0.1 * rows)
+            + f64::from(self.pole_inside) * (4.0 + doubt * 0.1 * rows);
+        let overshoot = (100.0 * self.overshoot).ln_1p();
+        poles + self.flaws + doubt * overshoot * (4.0 + 0.02 * rows)
+    }
 }
 
 impl Safety {
@@ -44,46 +61,51 @@ impl Safety {
         };
         let widened: Vec<Interval> = ranges.iter().map(widen).collect();
         let mut rng = stream(&[]);
-        let mut line =
-            || (rng.random_range(0..sample.rows()), rng.random_range(0..sample.rows()), rng.random_range(-0.3..0.7));
-        let lines: Vec<(usize, usize, f64)> = (0..PROBES).map(|_| line()).collect();
+        let origins: Vec<(usize, f64)> =
+            (0..PROBES).map(|_| (rng.random_range(0..sample.rows()), rng.random_range(0.2..1.0))).collect();
         let mut probes = Sample::new(sample.inputs(), PROBES);
         for (column, range) in widened.iter().enumerate() {
             let values = sample.input(column);
-            let probe = |&(from, to, along): &(usize, usize, f64)| {
-                let (from, to) = (f64::from(values[from]), f64::from(values[to]));
-                (from + (along + rng.random_range(-MARGIN..MARGIN)) * (to - from)).clamp(range.low, range.high)
+            let probe = |&(row, chance): &(usize, f64)| match rng.random::<f64>() / chance {
+                1.0.. => values[row].into(),
+                0.4.. => values[rng.random_range(0..values.len())].into(),
+                _ => range.low + range.width() * rng.random_range(-0.1..1.1f64).clamp(0.0, 1.0),
             };
-            probes.set_input(column, lines.iter().map(probe));
+            probes.set_input(column, origins.iter().map(probe));
         }
-        let target = Interval::hull(sample.target().iter().map(|&y| y.into()));
-        let plausible = Interval { low: target.low - target.width(), high: target.high + target.width() };
-        Self { ranges: ranges.to_vec(), widened, probes, plausible }
+        Self {
+            ranges: ranges.to_vec(),
+            widened,
+            probes,
+            target: Interval::hull(sample.target().iter().map(|&y| y.into())),
+        }
     }
 
-    /// The risk, and the nats that two other faults cost. A wave with many cycles across the data can pass through any
-    /// few points, as a hash of its argument would. Huge terms that cancel need many digits, and mean nothing.
-    pub fn assess(&self, formula: &[Node], bounds: &mut Bounds, machine: &mut Machine<f32>) -> (Risk, f64) {
+    pub fn assess(&self, formula: &[Node], bounds: &mut Bounds, machine: &mut Machine<f32>) -> Hazards {
         let intervals = bounds.measure(formula, &self.widened);
+        let (flaws, pole_nearby) = (self.flaws(formula, intervals), !intervals[0].is_finite());
+        let pole_inside = pole_nearby && !bounds.measure(formula, &self.ranges)[0].is_finite();
+
+        let (middle, width) =
+            ((self.target.low + self.target.high) as f32 / 2.0, self.target.width().max(1e-30) as f32);
+        let excess = |value: &f32| {
+            if value.is_nan() { 100.0 } else { ((value - middle).abs() / width - 0.75).clamp(0.0, 100.0) }
+        };
+        let overshoot: f32 = machine.values(formula, &self.probes).iter().map(|value| excess(value).powi(2)).sum();
+        Hazards { pole_inside, pole_nearby, overshoot: f64::from(overshoot) / PROBES as f64, flaws }
+    }
+
+    /// A wave with many cycles across the data can pass through any few points, as a hash of its argument would.
+    /// Huge terms that cancel need many digits, and mean nothing.
+    fn flaws(&self, formula: &[Node], intervals: &[Interval]) -> f64 {
         let waves = formula
             .iter()
             .zip(&intervals[1..])
             .filter(|(node, _)| matches!(Token::of(node), Token::Call(Op::Sin | Op::Cos)));
         let cycles = waves.map(|(_, argument)| argument.width() / TAU).filter(|cycles| cycles.is_finite());
-        let ripples: f64 = cycles.map(|cycles| 3.0 * cycles.max(1.0).ln()).sum();
-        let least_size = |term: usize| intervals[term].low.max(-intervals[term].high);
-        let large = 10.0 * self.plausible.high.max(-self.plausible.low);
-        let cancellation: f64 = terms(formula).map(|term| 2.0 * (least_size(term) / large).max(1.0).ln()).sum();
-        (self.risk(formula, intervals[0], bounds, machine), (ripples + cancellation).min(1e3))
-    }
-
-    fn risk(&self, formula: &[Node], reach: Interval, bounds: &mut Bounds, machine: &mut Machine<f32>) -> Risk {
-        if !reach.is_finite() {
-            return if bounds.measure(formula, &self.ranges)[0].is_finite() { Risk::Nearby } else { Risk::Inside };
-        }
-        // Intervals overestimate, so a wide one is checked on points.
-        let is_tame = self.plausible.contains(reach.low) && self.plausible.contains(reach.high)
-            || machine.values(formula, &self.probes).iter().all(|&value| self.plausible.contains(value.into()));
-        if is_tame { Risk::None } else { Risk::Nearby }
+        let large = 20.0 * self.target.high.max(-self.target.low).max(1e-30);
+        let sizes = terms(formula).map(|term| intervals[term].low.max(-intervals[term].high) / large);
+        let excess = |ratio: f64| if ratio > 1.0 { ratio.ln().min(100.0) } else { 0.0 };
+        3.0 * cycles.map(excess).sum::<f64>() + 2.0 * sizes.map(excess).sum::<f64>()
     }
 }

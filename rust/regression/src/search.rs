@@ -10,7 +10,7 @@ use parsimon_tree::Tree;
 
 use crate::archive::{Crew, best_of, leaders};
 use crate::finish::{self, Front};
-use crate::guided::Library;
+use crate::guided::{Library, enumerate};
 use crate::noise::choose_loss;
 use crate::problem::{Regression, Workspace};
 use crate::safety::Safety;
@@ -55,15 +55,10 @@ impl<'a> Search<'a> {
         threads: usize,
     ) -> Result<Self, Error> {
         let table = Table::new(input, seed)?;
-        let rows = if settings.guided().is_some_and(|guided| guided.racing) {
-            Stage::first_rows(table.rows())
-        } else {
-            table.rows()
-        };
         let state = State {
             table: table.fingerprint,
             run: Run::new(seed),
-            stage: Stage::new(rows, settings.loss.unwrap_or(Loss::Squared), 0),
+            stage: Stage::first(&settings, table.rows(), settings.loss.unwrap_or(Loss::Squared), 0),
             archive: Vec::new(),
             immigrants: initial.iter().map(|formula| table.convert(formula, Units::Search)).collect(),
             champion: None,
@@ -135,10 +130,15 @@ impl<'a> Search<'a> {
 
     /// Each epoch has a library of its own, which adds variety where not every expression fits in.
     fn stock_library(&mut self) {
-        if self.problem.settings.guided().is_some_and(|guided| guided.grafting || guided.informed_seeds) {
+        if self
+            .problem
+            .settings
+            .guided()
+            .is_some_and(|guided| guided.grafting || guided.informed_seeds || guided.bending)
+        {
             let data = self.table.data(self.table.rows().min(Library::MAX_ROWS), Loss::Squared, Units::Search);
             let mut rng = stream(&[self.state.seed(), self.state.stage.epoch]);
-            self.problem.library = Library::new(&data.sample, &self.table.usable, self.problem.vocabulary, &mut rng);
+            self.problem.library = enumerate(&data.sample, &self.table.usable, self.problem.vocabulary, &mut rng);
         }
     }
 
@@ -238,24 +238,16 @@ impl<'a> Search<'a> {
     /// Moves to the next stage if it is time.
     fn turn(&mut self) {
         let State { run, stage, settings, history, .. } = &mut self.state;
-        let (before, guided) = (*stage, settings.guided());
-        let error = history.last().map_or(1.0, |record| record.best_error);
-        let mut turn = match guided {
-            Some(guided) => {
-                stage.advance(&run.population, error, self.table.rows(), settings.max_length, guided.restarts)
-            }
-            None => Turn::Stay,
-        };
-        if matches!(turn, Turn::Stay) && settings.loss.is_none() && run.generation % NOISE_INTERVAL == 2 {
+        let (before, share) = (*stage, history.last().map_or(1.0, |record| record.best_error));
+        let mut turn = stage.advance(&run.population, share, settings, self.table.rows());
+        if turn.is_none() && settings.loss.is_none() && run.generation % NOISE_INTERVAL == 2 {
             let formulas = most_accurate(&self.problem, &run.population);
             let loss = choose_loss(&self.table, &formulas, stage.rows.min(1024), stage.loss);
             if loss != stage.loss {
-                (*stage, turn) = (stage.continued(stage.rows, loss), Turn::Rescore);
+                (*stage, turn) = (stage.continued(stage.rows, loss), Some(Turn::Rescore));
             }
         }
-        if matches!(turn, Turn::Stay) {
-            return;
-        }
+        let Some(turn) = turn else { return };
 
         let Stage { rows, loss, .. } = self.state.stage;
         if loss != before.loss {
@@ -268,7 +260,7 @@ impl<'a> Search<'a> {
         match turn {
             Turn::Restart => self.stock_library(),
             Turn::Merge => self.state.immigrants = population.chain(self.state.archive.iter().cloned()).collect(),
-            Turn::Stay | Turn::Rescore => self.state.immigrants = population.collect(),
+            Turn::Rescore => self.state.immigrants = population.collect(),
         }
     }
 

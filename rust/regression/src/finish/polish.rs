@@ -8,7 +8,7 @@ use crate::Loss;
 use crate::algebra::{Part, Style};
 use crate::description::Description;
 use crate::problem::{Regression, Workspace};
-use crate::safety::Risk;
+use crate::safety::Hazards;
 use crate::table::{Data, Table, Units};
 
 /// What every formula is finished against.
@@ -42,15 +42,10 @@ impl<'a, 'data> Reference<'a, 'data> {
         rows.min((1000.0 * rows).sqrt())
     }
 
-    fn description_length(&self, formula: &[Node], error: f64, risk: Risk) -> f64 {
+    fn description_length(&self, formula: &[Node], error: f64, hazards: Hazards) -> f64 {
         let evidence = self.evidence();
-        let hazard = match risk {
-            Risk::None => 0.0,
-            Risk::Nearby => 8.0,
-            Risk::Inside => 12.0 + 0.05 * evidence,
-        };
         let share = error.max(self.floor) / self.data.total.max(self.floor);
-        Description::of(formula, self.table.usable.len()).length(share, evidence) + hazard
+        Description::of(formula, self.table.usable.len()).length(share, evidence) + hazards.cost(share, evidence)
     }
 }
 
@@ -105,11 +100,14 @@ impl<'a, 'data> Finisher<'a, 'data> {
     pub fn fit(&mut self, formula: &[Node]) -> Option<Draft> {
         let Reference { table, problem, data, .. } = self.reference;
         let mut tree = self.simplify(formula);
+        if tree.len() > problem.settings.max_length {
+            return None;
+        }
         let tolerance = 0.05 / data.sample.rows().min(1000) as f64;
         let steps = (100_000 / data.sample.rows()).clamp(6, 40);
         let error = self.fitter.fit(&mut tree, &data.sample, Effort::new(steps, tolerance))?;
-        let (risk, faults) = problem.assess(&table.convert(&tree, Units::Search), self.workspace);
-        let description_length = self.reference.description_length(&tree, error, risk) + faults;
+        let hazards = problem.hazards(&table.convert(&tree, Units::Search), self.workspace);
+        let description_length = self.reference.description_length(&tree, error, hazards);
         tree.iter().all(|node| node.value.is_finite()).then_some(Draft { tree, error, description_length })
     }
 }

@@ -8,7 +8,7 @@ use parsimon_tree::{Node, Tree, subtree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::{log_uniform, varying_node, write_line};
+use super::{hull, log_uniform, varying_node, write_line};
 use crate::problem::Regression;
 
 /// op(slope*(v - anchor)), or of the square of that. A binary operator has `other` as its other argument.
@@ -28,7 +28,7 @@ impl Curve {
         }
         let is_curved = |op: &&Op| vocabulary.has(**op) && !matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Neg);
         let op = *(0..32).filter_map(|_| Op::ALL.choose(rng)).find(is_curved)?;
-        let op = if vocabulary.has(Op::Exp) && rng.random_bool(crate::tune("pexp", 0.15)) { Op::Exp } else { op };
+        let op = if vocabulary.has(Op::Exp) && rng.random_bool(0.15) { Op::Exp } else { op };
         (0..8).find_map(|_| {
             let gap = range.width() * log_uniform(rng, 0.02, 3.0);
             let inside = f64::from(*values.choose(rng)?);
@@ -102,8 +102,7 @@ impl Variation<Regression> for Bend {
         let old = machine.values(subtree(parent, site), &problem.data.sample);
         let old = rows.map(|row| f64::from(old[row]));
         let values = machine.values(argument, &problem.data.sample);
-        let curve =
-            Curve::draw(problem.vocabulary, values, Interval::hull(values.iter().map(|&value| value.into())), rng)?;
+        let curve = Curve::draw(problem.vocabulary, values, hull(values), rng)?;
         // The curve is scaled, and perhaps shifted, to agree with the old subtree on a row or two.
         let new = rows.map(|row| curve.value(values[row].into()));
         let slope =

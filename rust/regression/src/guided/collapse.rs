@@ -18,7 +18,8 @@ use super::terms::{FAINT, terms, varying_term};
 use super::varying_node;
 use super::view::View;
 use crate::problem::{Regression, Workspace};
-use crate::tune;
+
+const GUESSES: usize = 16;
 
 pub struct Collapse;
 
@@ -79,14 +80,14 @@ fn add_factor(
     let Workspace { fitter, projection, columns, trees: [sum, guess], .. } = workspace;
     let (values, candidate) = (LEVER + 1, LEVER + 2);
     columns.set(values, fitter.machine.values(core, view).iter().copied());
-    let range = Interval::hull(columns[values].iter().map(|&value| value.into()));
+    let range = super::hull(&columns[values]);
 
     let (mut draws, mut best) = (rng.clone(), 0.0);
     let write = |rng: &mut Rng, guess: &mut Tree, values: &[f32]| {
         guess.clear();
         guess.call(Op::Log, |guess| guess.call(Op::Abs, |guess| write_guess(problem, core, values, range, rng, guess)));
     };
-    for _ in 0..tune("guesses", 16.0) as usize {
+    for _ in 0..GUESSES {
         let before = rng.clone();
         write(rng, guess, &columns[values]);
         columns.set(candidate, fitter.machine.values(guess, view).iter().copied());
@@ -120,7 +121,7 @@ fn write_guess(problem: &Regression, core: &[Node], values: &[f32], range: Inter
 /// Fits the sum, rounds its weights to halves, the newest first, and writes the product that it is the logarithm of.
 fn write_product(view: &Sample<f32>, rng: &mut Rng, workspace: &mut Workspace, product: &mut Tree) -> Option<()> {
     let Workspace { fitter, estimate, trees: [sum, _], .. } = workspace;
-    fitter.fit(sum, view, Effort::new(tune("csteps", 6.0) as usize, 0.05))?;
+    fitter.fit(sum, view, Effort::new(6, 0.05))?;
     fitter.estimate(estimate);
     let rounds = rng.random_bool(0.85);
     for constant in (1..estimate.values().len()).rev() {

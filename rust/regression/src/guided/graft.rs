@@ -10,7 +10,6 @@ use rand::seq::IndexedRandom;
 use super::matching::{Joint, Matching};
 use super::{varying_node, write_line};
 use crate::problem::Regression;
-use crate::tune;
 
 pub struct Graft {
     /// Whether to cut the subtree at the site back to a constant first.
@@ -38,7 +37,7 @@ impl Variation<Regression> for Graft {
         let matching = Matching {
             library: &problem.library,
             sample: &problem.data.sample,
-            candidates: tune("cand", 96.0) as usize,
+            candidates: 96,
             thrift: rng.random::<f64>() / 3.0,
         };
         let (coefficient, mean) = matching.find(site, joint, rng, workspace)?;

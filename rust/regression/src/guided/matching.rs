@@ -12,7 +12,6 @@ use rand::RngExt;
 
 use super::Library;
 use crate::problem::Workspace;
-use crate::tune;
 
 /// The most entries that are multiplied into one scion.
 const MAX_ENTRIES: usize = 3;
@@ -49,7 +48,7 @@ impl Matching<'_> {
         let Workspace { projection, columns, entries, trees: [_, scion], .. } = workspace;
         scion.clear();
         let (mut best, mut best_merit, mut factors) = (Match::default(), 0.0, 0);
-        while factors == 0 || factors < MAX_ENTRIES && rng.random_bool(tune("more", 0.4)) {
+        while factors == 0 || factors < MAX_ENTRIES && rng.random_bool(0.4) {
             entries.clear();
             entries.extend((0..self.candidates).filter_map(|_| library.draw(rng)));
             let mut winner = None;

@@ -3,6 +3,7 @@
 mod bend;
 mod collapse;
 mod constants;
+mod enumeration;
 mod factors;
 mod graft;
 mod library;
@@ -15,10 +16,11 @@ mod view;
 pub use bend::Bend;
 pub use collapse::Collapse;
 pub use constants::{Jiggle, Prune};
+pub use enumeration::enumerate;
 pub use graft::Graft;
 pub use library::Library;
 use parsimon_evolve::Rng;
-use parsimon_numeric::{Op, Token, Write, variables};
+use parsimon_numeric::{Interval, Op, Token, Write, variables};
 use parsimon_tree::{Node, Tree, subtree};
 pub use pursuit::Pursuit;
 use rand::RngExt;
@@ -39,6 +41,10 @@ fn write_line(tree: &mut Tree, slope: f64, offset: f64, write: impl FnOnce(&mut 
     if offset != 0.0 {
         tree.wrap(start, Op::Add, |tree| tree.leaf(Token::Constant(offset)));
     }
+}
+
+fn hull(values: &[f32]) -> Interval {
+    Interval::hull(values.iter().map(|&value| value.into()))
 }
 
 fn log_uniform(rng: &mut Rng, low: f64, high: f64) -> f64 {

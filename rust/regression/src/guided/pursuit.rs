@@ -18,7 +18,6 @@ use super::view::View;
 use super::{log_uniform, write_line};
 use crate::problem::{Regression, Workspace};
 use crate::snap::Place;
-use crate::tune;
 
 const MAX_TERMS: usize = 9;
 
@@ -75,12 +74,7 @@ fn pursue(
             sum.wrap(0, Op::Add, |sum| write_line(sum, FAINT, 0.0, logarithm));
         }
     }
-    let matching = Matching {
-        library: &problem.library,
-        sample,
-        candidates: tune("pcand", 160.0) as usize,
-        thrift: log_uniform(rng, 0.01, 1.0),
-    };
+    let matching = Matching { library: &problem.library, sample, candidates: 160, thrift: log_uniform(rng, 0.01, 1.0) };
     for _ in 0..terms {
         matching.find(0, Joint::Add { offset: false }, rng, workspace)?;
         let [sum, scion] = &mut workspace.trees;

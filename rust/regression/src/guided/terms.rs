@@ -48,7 +48,7 @@ pub struct WithIntercept<Operator>(pub Operator);
 impl<Operator: Variation<Regression>> Variation<Regression> for WithIntercept<Operator> {
     fn vary(&self, breeding: &mut Breeding<Regression>, child: &mut Tree) -> Option<()> {
         self.0.vary(breeding, child)?;
-        if breeding.rng.random_bool(crate::tune("icpt", 0.6)) {
+        if breeding.rng.random_bool(0.6) {
             child.wrap(0, Op::Add, |child| child.leaf(Token::Constant(FAINT)));
         }
         Some(())

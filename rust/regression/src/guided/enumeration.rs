@@ -1,0 +1,164 @@
+//! Filling the library: expressions by rising cost, all of them while they fit and a random sample after that.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use parsimon_evolve::Rng;
+use parsimon_numeric::{Columns, Machine, Op, Sample, Token, Vocabulary, Write};
+use parsimon_tree::Tree;
+use rand::RngExt;
+
+use super::bend::Curve;
+use super::{Library, hull};
+
+/// Limits on the entries besides the columns themselves, and on their values.
+const MAX_ENTRIES: usize = 4096;
+const MAX_VALUES: usize = 1 << 22;
+
+const COLUMN_COST: usize = 2;
+const FUNCTION_COST: usize = 2;
+const MAX_COST: usize = 8;
+/// A wave whose argument spreads further than this is more likely to match noise than a law.
+const MAX_PHASE: f64 = 60.0;
+
+/// What an operator adds to an entry's cost. Products are free, since laws are full of them.
+/// Operators that are of little use without a constant come in only as curves.
+fn cost(op: Op) -> Option<usize> {
+    match op {
+        Op::Mul | Op::Div => Some(0),
+        Op::Add | Op::Sub | Op::Square => Some(1),
+        Op::Neg | Op::Pow | Op::Min | Op::Max | Op::Aq | Op::Step | Op::Asin | Op::Acos => None,
+        _ => Some(FUNCTION_COST),
+    }
+}
+
+/// Every application of one operator to entries from given ranges. A division without a `second` is a reciprocal.
+struct Family {
+    op: Op,
+    first: Range<usize>,
+    second: Option<Range<usize>>,
+}
+
+impl Family {
+    fn size(&self) -> usize {
+        self.first.len() * self.second.as_ref().map_or(1, Range::len)
+    }
+
+    /// The families of the next cost, smallest first, given the entries of each lower cost.
+    fn next(levels: &[Range<usize>], vocabulary: Vocabulary) -> Vec<Self> {
+        let mut families = Vec::new();
+        let mut add = |op, first: usize, second: Option<usize>| {
+            families.push(Self { op, first: levels[first].clone(), second: second.map(|cost| levels[cost].clone()) });
+        };
+        for &op in Op::ALL.iter().filter(|&&op| vocabulary.has(op)) {
+            match cost(op).map(|cost| levels.len() - cost) {
+                Some(rest) if op.arity() == 1 => add(op, rest, None),
+                Some(rest) => (1..rest).for_each(|first| add(op, first, Some(rest - first))),
+                None => {}
+            }
+        }
+        if vocabulary.has(Op::Div) {
+            add(Op::Div, levels.len() - 1, None);
+        }
+        families.sort_by_key(Self::size);
+        families
+    }
+}
+
+pub fn enumerate(sample: &Sample<f32>, usable: &[usize], vocabulary: Vocabulary, rng: &mut Rng) -> Library {
+    let capacity = usable.len() + MAX_ENTRIES.min(MAX_VALUES / sample.rows());
+    let mut builder = Builder {
+        library: Library { trees: Vec::new(), values: Columns::new(capacity, sample.rows()) },
+        sample,
+        direction: (0..64).map(|_| rng.random_range(-1.0..1.0)).collect(),
+        seen: HashSet::new(),
+        machine: Machine::default(),
+    };
+    usable.iter().for_each(|&column| builder.offer(Tree::from(&[Token::Variable(column).node()][..])));
+    let mut levels = vec![0..0; COLUMN_COST];
+    levels.push(0..builder.len());
+    for level in COLUMN_COST + 1..=MAX_COST {
+        // Each level may take a quarter to a half of the room that is left, shared evenly among its families.
+        let start = builder.len();
+        let end = start + (capacity - start) / (MAX_COST + 2 - level).min(4);
+        let families = Family::next(&levels, vocabulary);
+        for (done, family) in families.iter().enumerate() {
+            builder.add_members(family, (end - builder.len()) / (families.len() - done), rng);
+        }
+        levels.push(start..builder.len());
+    }
+    // Curves of single columns, and of expressions in two, fill the rest.
+    let (columns, pairs) = (levels[COLUMN_COST].end, levels[2 * COLUMN_COST + 1].end);
+    for _ in (builder.len()..capacity).take(64 * pairs) {
+        let entries = if rng.random_bool(0.7) { columns } else { pairs };
+        builder.add_curve(rng.random_range(0..entries), vocabulary, rng);
+    }
+    builder.library
+}
+
+struct Builder<'a> {
+    library: Library,
+    sample: &'a Sample<f32>,
+    /// The angle to this random direction identifies a column of values, up to a factor.
+    direction: Vec<f64>,
+    seen: HashSet<u64>,
+    machine: Machine<f32>,
+}
+
+impl Builder<'_> {
+    fn len(&self) -> usize {
+        self.library.trees.len()
+    }
+
+    fn head(&self, entry: usize) -> &[f32] {
+        &self.library.values[entry][..self.sample.rows().min(256)]
+    }
+
+    fn add_members(&mut self, family: &Family, quota: usize, rng: &mut Rng) {
+        let (&Family { op, ref first, ref second }, end) = (family, self.len() + quota);
+        for member in rand::seq::index::sample(rng, family.size(), family.size().min(2 * quota)) {
+            let entry = first.start + member % first.len();
+            let is_function = |token| matches!(token, Token::Call(op) if cost(op) == Some(FUNCTION_COST));
+            let is_nested =
+                is_function(Token::Call(op)) && self.library.tree(entry).iter().map(Token::of).any(is_function);
+            if self.len() == end
+                || is_nested
+                || matches!(op, Op::Sin | Op::Cos) && hull(self.head(entry)).width() > MAX_PHASE
+            {
+                continue;
+            }
+            let mut tree = Tree::default();
+            tree.call(op, |tree| {
+                if op.arity() == 2 && second.is_none() {
+                    tree.leaf(Token::Literal(1.0));
+                }
+                tree.append(self.library.tree(entry));
+                second.iter().for_each(|second| tree.append(self.library.tree(second.start + member / first.len())));
+            });
+            self.offer(tree);
+        }
+    }
+
+    fn add_curve(&mut self, entry: usize, vocabulary: Vocabulary, rng: &mut Rng) {
+        if let Some(curve) = Curve::draw(vocabulary, self.head(entry), hull(self.head(entry)), rng) {
+            let mut tree = Tree::default();
+            curve.write(self.library.tree(entry), &mut tree);
+            self.offer(tree);
+        }
+    }
+
+    /// Keeps a column, and any other expression that is new, of moderate size on every row, and not constant.
+    fn offer(&mut self, tree: Tree) {
+        let values = self.machine.values(&tree, self.sample);
+        let head = values.iter().map(|&value| f64::from(value)).zip(&self.direction);
+        let (along, norm) =
+            head.fold((0.0, 0.0), |sums, (value, unit)| (sums.0 + value * unit, sums.1 + value * value));
+        let is_new = self.seen.insert((along * along / norm).to_bits() >> 34);
+        let is_moderate = || values.iter().fold(true, |all, value| all & (value.abs() < 1e12));
+        let varies = || values.iter().any(|value| (value - values[0]).abs() > 1e-4 * value.abs());
+        if tree.len() == 1 || is_new && is_moderate() && varies() {
+            self.library.values.set(self.library.trees.len(), values.iter().copied());
+            self.library.trees.push(tree);
+        }
+    }
+}
