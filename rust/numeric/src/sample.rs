@@ -49,6 +49,15 @@ impl<T: Real> Sample<T> {
         &self.columns[TARGET]
     }
 
+    /// With the padding that the kernels need, which repeats the last row.
+    pub fn padded_input(&self, column: usize) -> &[T] {
+        self.columns.padded(FIRST_INPUT + column)
+    }
+
+    pub fn padded_target(&self) -> &[T] {
+        self.columns.padded(TARGET)
+    }
+
     /// What each row's residual is multiplied by: the square root of its weight.
     pub fn scales(&self) -> Option<&[T]> {
         self.weighted.then(|| &self.columns[SCALE])

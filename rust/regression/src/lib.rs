@@ -5,6 +5,7 @@
 
 mod algebra;
 mod archive;
+mod baseline;
 mod description;
 mod error;
 mod exact;

@@ -124,8 +124,8 @@ impl Regression {
     fn bar_for(&self, child: &[Node], gauge: &mut Gauge) -> f64 {
         // Snapping may yet shorten the child, so it races as if it were somewhat simpler.
         let complexity = 0.9 * self.complexity(child, gauge) - 2.0;
-        let Description { form, constants } = Description::of(child, self.usable);
-        let hoped = Description { form: 0.9 * form, constants: 0.9 * constants - 1.0 };
+        let own = Description::of(child, self.usable);
+        let hoped = Description { form: 0.9 * own.form, constants: 0.9 * own.constants - 1.0, ..own };
         let rival = self.bar[..self.bar.partition_point(|rival| rival[1] <= complexity)].last();
         rival
             .map_or(f64::INFINITY, |rival| self.data.total * hoped.share(rival[0] * self.evidence / 2.0, self.evidence))

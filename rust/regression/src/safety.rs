@@ -7,6 +7,7 @@ use parsimon_numeric::{Bounds, Interval, Machine, Op, Sample, Token};
 use parsimon_tree::Node;
 use rand::RngExt;
 
+use crate::description::is_linear;
 use crate::guided::terms;
 
 const PROBES: usize = 512;
@@ -14,6 +15,11 @@ const PROBES: usize = 512;
 const MARGIN: f64 = 0.1;
 /// A formula that leaves less than this share of the variance unexplained earns trust beyond the data.
 const LAWLIKE: f64 = 0.02;
+
+/// On data as noisy as this, a formula has to beat the linear ones by so many nats: its curves may not hold for rows
+/// that lie far out, and it is the winner of a far larger search.
+const NOISY: f64 = 0.2;
+const CURVATURE: f64 = 8.0;
 
 pub struct Safety {
     ranges: Vec<Interval>,
@@ -32,6 +38,7 @@ pub struct Hazards {
     /// The mean square of how far the probes' values lie outside the target's range, in widths of that range, after a
     /// quarter of a width that is free.
     overshoot: f64,
+    is_curved: bool,
     /// In nats.
     flaws: f64,
 }
@@ -44,7 +51,10 @@ impl Hazards {
         let poles = f64::from(self.pole_nearby) * (8.0 + doubt * 0.1 * rows)
             + f64::from(self.pole_inside) * (4.0 + doubt * 0.1 * rows);
         let overshoot = (100.0 * self.overshoot).ln_1p();
-        poles + self.flaws + doubt * overshoot * (4.0 + 0.02 * rows)
+        poles
+            + f64::from(self.is_curved) * (share / NOISY).min(1.0) * CURVATURE
+            + self.flaws
+            + doubt * overshoot * (4.0 + 0.02 * rows)
     }
 }
 
@@ -92,7 +102,13 @@ impl Safety {
             if value.is_nan() { 100.0 } else { ((value - middle).abs() / width - 0.75).clamp(0.0, 100.0) }
         };
         let overshoot: f32 = machine.values(formula, &self.probes).iter().map(|value| excess(value).powi(2)).sum();
-        Hazards { pole_inside, pole_nearby, overshoot: f64::from(overshoot) / PROBES as f64, flaws }
+        Hazards {
+            pole_inside,
+            pole_nearby,
+            overshoot: f64::from(overshoot) / PROBES as f64,
+            is_curved: !is_linear(formula),
+            flaws,
+        }
     }
 
     /// A wave with many cycles across the data can pass through any few points, as a hash of its argument would.

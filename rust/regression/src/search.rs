@@ -9,6 +9,7 @@ use parsimon_numeric::fit::Effort;
 use parsimon_tree::Tree;
 
 use crate::archive::{Crew, best_of, leaders};
+use crate::baseline::linear_models;
 use crate::finish::{self, Front};
 use crate::guided::{Library, enumerate};
 use crate::noise::choose_loss;
@@ -67,7 +68,13 @@ impl<'a> Search<'a> {
             history: Vec::new(),
             settings,
         };
-        let search = Self::assemble(table, state, threads)?;
+        let mut search = Self::assemble(table, state, threads)?;
+        if search.problem.settings.guided().is_some_and(|guided| guided.informed_seeds) {
+            let mut models =
+                linear_models(&search.reference.sample, &search.table.usable, search.problem.settings.max_length);
+            models.retain(|model| search.problem.vocabulary.permits(model));
+            search.state.archive = models;
+        }
         initial.iter().enumerate().try_for_each(|(index, formula)| search.check_initial(index, formula))?;
         Ok(search)
     }
