@@ -56,6 +56,15 @@ def test_no_blow_up_between_or_just_beyond_few_noisy_points(seed):
     assert np.abs(fit(x, y).predict(grid) - y.mean()).max() < 1.5 * np.ptp(y)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_one_outlier_gets_no_term_of_its_own(seed):
+    rng = np.random.default_rng(seed)
+    x = np.linspace(0, 3, 40)[:, None]
+    y = 2 * x[:, 0] + 0.3 * rng.normal(size=40)
+    y[10 + 5 * seed] += 6
+    assert np.abs(fit(x, y).predict(x) - 2 * x[:, 0]).max() < 1.5
+
+
 def test_a_real_table_is_predicted_as_well_as_by_a_linear_model():
     X, y = load_diabetes(return_X_y=True, scaled=False)
     regressor = fit(X[:330], y[:330])

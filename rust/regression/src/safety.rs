@@ -13,13 +13,15 @@ use crate::guided::terms;
 const PROBES: usize = 512;
 /// How far beyond the data a formula should hold, as a share of each column's range.
 const MARGIN: f64 = 0.1;
+/// A formula whose interval is this many times the target's range counts as having a pole.
+const PEAK: f64 = 100.0;
 /// A formula that leaves less than this share of the variance unexplained earns trust beyond the data.
 const LAWLIKE: f64 = 0.02;
 
 /// On data as noisy as this, a formula has to beat the linear ones by so many nats: its curves may not hold for rows
 /// that lie far out, and it is the winner of a far larger search.
 const NOISY: f64 = 0.2;
-const CURVATURE: f64 = 8.0;
+const CURVATURE: f64 = 4.0;
 
 pub struct Safety {
     ranges: Vec<Interval>,
@@ -35,19 +37,24 @@ pub struct Hazards {
     /// Whether a pole may lie in the box that the data span, and whether in the widened one.
     pole_inside: bool,
     pole_nearby: bool,
-    /// The mean square of how far the probes' values lie outside the target's range, in widths of that range, after a
-    /// quarter of a width that is free.
+    /// The mean square of how far the probes' values lie outside the target's range, in widths of that range, beyond the
+    /// first 0.4.
     overshoot: f64,
     is_curved: bool,
     /// In nats.
     flaws: f64,
 }
 
+/// From 0 for an exact formula to 1 for one that leaves a `share` of the variance unexplained as empirical ones do.
+pub fn doubt(share: f64) -> f64 {
+    (share / LAWLIKE).min(1.0)
+}
+
 impl Hazards {
     /// The nats that they add to the description of a formula that leaves this `share` unexplained on so many `rows`.
     /// They are finite, so that the data can still demand a pole.
     pub fn cost(self, share: f64, rows: f64) -> f64 {
-        let doubt = (share / LAWLIKE).min(1.0);
+        let doubt = doubt(share);
         let poles = f64::from(self.pole_nearby) * (8.0 + doubt * 0.1 * rows)
             + f64::from(self.pole_inside) * (4.0 + doubt * 0.1 * rows);
         let overshoot = (100.0 * self.overshoot).ln_1p();
@@ -92,23 +99,22 @@ impl Safety {
     }
 
     pub fn assess(&self, formula: &[Node], bounds: &mut Bounds, machine: &mut Machine<f32>) -> Hazards {
+        if is_linear(formula) {
+            return Hazards::default();
+        }
+        // A peak too narrow for the probes to meet is as bad as a pole.
+        let has_pole = |reach: Interval| !reach.is_finite() || reach.width() > PEAK * self.target.width();
         let intervals = bounds.measure(formula, &self.widened);
-        let (flaws, pole_nearby) = (self.flaws(formula, intervals), !intervals[0].is_finite());
-        let pole_inside = pole_nearby && !bounds.measure(formula, &self.ranges)[0].is_finite();
+        let (flaws, pole_nearby) = (self.flaws(formula, intervals), has_pole(intervals[0]));
+        let pole_inside = pole_nearby && has_pole(bounds.measure(formula, &self.ranges)[0]);
 
         let (middle, width) =
             ((self.target.low + self.target.high) as f32 / 2.0, self.target.width().max(1e-30) as f32);
         let excess = |value: &f32| {
-            if value.is_nan() { 100.0 } else { ((value - middle).abs() / width - 0.75).clamp(0.0, 100.0) }
+            if value.is_nan() { 100.0 } else { ((value - middle).abs() / width - 0.9).clamp(0.0, 100.0) }
         };
         let overshoot: f32 = machine.values(formula, &self.probes).iter().map(|value| excess(value).powi(2)).sum();
-        Hazards {
-            pole_inside,
-            pole_nearby,
-            overshoot: f64::from(overshoot) / PROBES as f64,
-            is_curved: !is_linear(formula),
-            flaws,
-        }
+        Hazards { pole_inside, pole_nearby, overshoot: f64::from(overshoot) / PROBES as f64, is_curved: true, flaws }
     }
 
     /// A wave with many cycles across the data can pass through any few points, as a hash of its argument would.

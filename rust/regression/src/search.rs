@@ -44,6 +44,7 @@ pub struct Search<'a> {
     /// The largest sample, under the current loss.
     reference: Data<f32>,
     state: State,
+    work_at_start: u64,
 }
 
 impl<'a> Search<'a> {
@@ -113,7 +114,15 @@ impl<'a> Search<'a> {
             settings,
         };
         let algorithm = recipe::algorithm(&problem.settings);
-        let mut search = Self { table, problem, algorithm, crew: Workers::new(threads)?, reference, state };
+        let mut search = Self {
+            table,
+            problem,
+            algorithm,
+            crew: Workers::new(threads)?,
+            reference,
+            work_at_start: state.work,
+            state,
+        };
         search.stock_library();
         Ok(search)
     }
@@ -149,6 +158,11 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The share of the default amount of work that the latest [`run`](Self::run) has done.
+    pub fn work_done(&self) -> f64 {
+        (self.state.work - self.work_at_start) as f64 / DEFAULT_WORK as f64
+    }
+
     pub fn state(&self) -> &State {
         &self.state
     }
@@ -159,12 +173,13 @@ impl<'a> Search<'a> {
         budget: Budget,
         mut observe: impl FnMut(&mut Self) -> ControlFlow<Stop>,
     ) -> Option<Stop> {
-        let (first_generation, first_work) = (self.state.run.generation, self.state.work);
+        let first_generation = self.state.run.generation;
+        self.work_at_start = self.state.work;
         let mut last = Duration::ZERO;
         loop {
             let (start, generations) = (Instant::now(), self.state.run.generation - first_generation);
             let spent = match budget {
-                Budget { generations: None, deadline: None } => self.state.work - first_work >= DEFAULT_WORK,
+                Budget { generations: None, deadline: None } => self.work_done() >= 1.0,
                 Budget { generations: limit, deadline } => {
                     let late =
                         |deadline| start + last / 2 + finish::duration(&self.table, self.crew.threads()) >= deadline;

@@ -1,6 +1,7 @@
 //! From the search's formulas to a front for people: refitted in `f64` in the user's units, simplified, snapped to
 //! exact numbers, rounded, and with one of them chosen.
 
+mod outliers;
 mod polish;
 mod regroup;
 mod round;

@@ -1,14 +1,15 @@
 //! Refitting a formula in `f64` and in the user's units.
 
-use parsimon_numeric::Interval;
 use parsimon_numeric::fit::{Effort, Fitter};
+use parsimon_numeric::{Interval, Machine};
 use parsimon_tree::{Node, Tree};
 
+use super::outliers::relief;
 use crate::Loss;
 use crate::algebra::{Part, Style};
 use crate::description::Description;
 use crate::problem::{Regression, Workspace};
-use crate::safety::Hazards;
+use crate::safety::{Hazards, doubt};
 use crate::table::{Data, Table, Units};
 
 /// What every formula is finished against.
@@ -42,10 +43,13 @@ impl<'a, 'data> Reference<'a, 'data> {
         rows.min((1000.0 * rows).sqrt())
     }
 
-    fn description_length(&self, formula: &[Node], error: f64, hazards: Hazards) -> f64 {
+    fn description_length(&self, formula: &[Node], error: f64, hazards: Hazards, machine: &mut Machine<f64>) -> f64 {
         let evidence = self.evidence();
         let share = error.max(self.floor) / self.data.total.max(self.floor);
+        let relief =
+            doubt(share) * relief(formula, &self.data.sample, machine) * evidence / self.data.sample.rows() as f64;
         Description::of(formula, self.table.usable.len()).length(share, evidence) + hazards.cost(share, evidence)
+            - relief
     }
 }
 
@@ -107,7 +111,7 @@ impl<'a, 'data> Finisher<'a, 'data> {
         let steps = (100_000 / data.sample.rows()).clamp(6, 40);
         let error = self.fitter.fit(&mut tree, &data.sample, Effort::new(steps, tolerance))?;
         let hazards = problem.hazards(&table.convert(&tree, Units::Search), self.workspace);
-        let description_length = self.reference.description_length(&tree, error, hazards);
+        let description_length = self.reference.description_length(&tree, error, hazards, &mut self.fitter.machine);
         tree.iter().all(|node| node.value.is_finite()).then_some(Draft { tree, error, description_length })
     }
 }
