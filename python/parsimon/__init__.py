@@ -12,6 +12,7 @@ from parsimon.methods import NSGA2, Guided
 
 if TYPE_CHECKING:
     from parsimon import datasets, gp
+    from parsimon import plot as plot
     from parsimon.regressor import SymbolicRegressor
 
 __all__ = [
@@ -34,6 +35,6 @@ def __getattr__(name: str) -> Any:
     # scikit-learn takes most of a second to import, so what needs it is loaded on first use.
     if name == "SymbolicRegressor":
         return import_module("parsimon.regressor").SymbolicRegressor
-    if name in __all__:
+    if name in (*__all__, "plot"):
         return import_module(f"parsimon.{name}")
     raise AttributeError(f"module 'parsimon' has no attribute {name!r}")

@@ -1,64 +1,104 @@
 """Turning what users pass as X, y and weights into checked arrays."""
 
-from collections import Counter
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Vector = NDArray[np.float64]
+from parsimon import _core
+from parsimon._features import Feature, features_of
+from parsimon._features import Vector as Vector
+from parsimon._frame import Frame, refuse_repeats
+from parsimon._schema import PLAIN, Schema
 
 
 @dataclass(frozen=True)
 class Table:
-    """Finite numbers, in float32 or float64 and in any memory layout."""
+    """Finite numbers, in float32 or float64 and in any memory layout. The schema names the columns."""
 
     values: NDArray[np.floating]
-    names: tuple[str, ...] | None
+    schema: Schema = PLAIN
 
 
-def column_names(X: Any) -> tuple[str, ...] | None:
-    """The names of a data frame's columns. Columns that are all numbered, as pandas does by default, are x0, x1, ..."""
-    if not hasattr(X, "columns"):
-        return None
-    labels = list(getattr(X, "column_names", X.columns))
-    is_numbered = all(isinstance(label, Integral) and int(label) >= 0 for label in labels)
-    names = tuple(f"x{label}" if is_numbered else str(label) for label in labels)
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"X has more than one column named {repeated[0]!r}")
-    return names
+@dataclass(frozen=True)
+class Inputs:
+    """The values of a formula's variables, by their numbers in its tree."""
+
+    columns: Mapping[int, Vector]
+    rows: int
+
+    def evaluate(self, expression: _core.Expression) -> tuple[Vector, bool]:
+        """The values, and whether they and the inputs are all finite."""
+        return _core.predict(expression, self._read_by(expression), self.rows)
+
+    def jacobian(self, expression: _core.Expression) -> Vector:
+        """A row for each free constant. Where a slope is undefined, as that of sqrt(c*x) at 0, it is zero."""
+        slopes = _core.jacobian(expression, self._read_by(expression), self.rows)
+        return np.nan_to_num(slopes, copy=False, nan=0, posinf=0, neginf=0)
+
+    def take(self, rows: slice | NDArray[np.intp]) -> "Inputs":
+        count = len(range(self.rows)[rows] if isinstance(rows, slice) else rows)
+        return Inputs({variable: values[rows] for variable, values in self.columns.items()}, count)
+
+    def ranges(self) -> dict[int, tuple[float, float]]:
+        return {variable: (float(values.min()), float(values.max())) for variable, values in self.columns.items()}
+
+    def _read_by(self, expression: _core.Expression) -> list[Vector]:
+        return [np.asarray(self.columns[variable], np.float64) for variable in expression.columns]
 
 
-def read_table(X: Any, wanted: Sequence[str] | None = None) -> Table:
-    """Reads an array, a nested list or a data frame. Of a data frame, reads only the `wanted` columns, if given."""
-    names = column_names(X)
-    if names is None:
-        values = _numbers(X, "X")
-        if values.ndim != 2:
-            hint = " Reshape your data with X.reshape(-1, 1) if it is one column." if values.ndim == 1 else ""
-            raise ValueError(f"X must have rows and columns, but its shape is {values.shape}.{hint}")
-    else:
-        import narwhals
+def read_frame(X: Any, schema: Schema) -> Frame:
+    """A data frame as it is, or an array under the names that `schema` has for its columns."""
+    if frame := Frame.of(X):
+        return frame
+    values = read_array(X)
+    return Frame(schema.array_columns(values.shape[1]), len(values), lambda place: values[:, place])
 
-        frame = narwhals.from_native(X, eager_only=True)
-        places = {name: place for place, name in enumerate(names)}
-        names = names if wanted is None else tuple(wanted)
-        values = np.empty((len(frame), len(names)), order="F")
-        for column, name in enumerate(names):
-            if name not in places:
-                raise ValueError(f"X has no column {name!r}")
-            series = frame[:, places[name]]
-            if series.dtype.is_numeric() or series.dtype == narwhals.Boolean:
-                series = series.cast(narwhals.Float64)
-            values[:, column] = _numbers(series.to_numpy(), f"column {name!r}")
+
+def read_array(X: Any) -> NDArray[np.floating]:
+    values = _numbers(X, "X")
+    if values.ndim != 2:
+        hint = " Reshape your data with X.reshape(-1, 1) if it is one column." if values.ndim == 1 else ""
+        raise ValueError(f"X must have rows and columns, but its shape is {values.shape}.{hint}")
+    return values
+
+
+def read_table(X: Any) -> Table:
+    """Every column of an array or a data frame as numbers, except labels, which are left out with a warning."""
+    if isinstance(X, Table):
+        return X
+    if (frame := Frame.of(X)) is None:
+        values = read_array(X)
+        if not np.isfinite(values).all():
+            row, column = np.argwhere(~np.isfinite(values))[0]
+            raise _not_finite(f"column 'x{column}'", values[row, column], row)
+        return Table(values)
+    features: list[Feature] = []
+    for name in frame.names:
+        if not (offered := features_of(name, frame[name])):
+            warnings.warn(
+                f"column {name!r} is left out: it has too many different texts to be a category", stacklevel=3
+            )
+        features += offered
+    refuse_repeats([feature.name for feature in features])
+    return Table(stack(frame, features, {}), Schema.learnt(frame, features))
+
+
+def stack(frame: Frame, features: Sequence[Feature], levels: Mapping[str, Sequence[str]]) -> Vector:
+    values = np.empty((frame.rows, len(features)), order="F")
+    for place, feature in enumerate(features):
+        values[:, place] = finite(feature.values(frame[feature.source], levels), f"column {feature.source!r}")
+    return values
+
+
+def finite(values: Vector, what: str) -> Vector:
     if not np.isfinite(values).all():
-        row, column = map(int, np.argwhere(~np.isfinite(values))[0])
-        name = names[column] if names else f"x{column}"
-        raise ValueError(f"column {name!r} has {_spell(values[row, column])} in row {row}")
-    return Table(values, names)
+        row = int(np.argmin(np.isfinite(values)))
+        raise _not_finite(what, values[row], row)
+    return values
 
 
 def read_vector(values: Any, rows: int, what: str) -> Vector:
@@ -74,10 +114,7 @@ def read_vector(values: Any, rows: int, what: str) -> Vector:
         raise ValueError(f"X has {rows} row(s), but {what} has {len(vector)}")
     if rows == 0:
         raise ValueError("X has no rows")
-    if not np.isfinite(vector).all():
-        row = int(np.argmin(np.isfinite(vector)))
-        raise ValueError(f"{what} has {_spell(vector[row])} in row {row}")
-    return vector
+    return finite(vector, what)
 
 
 def read_weights(weights: Any, rows: int) -> Vector | None:
@@ -91,17 +128,24 @@ def read_weights(weights: Any, rows: int) -> Vector | None:
     return vector
 
 
+def target_name(y: Any) -> str | None:
+    """The name of a Series, or of a data frame's one column."""
+    name = next(iter(getattr(y, "columns", ())), getattr(y, "name", None))
+    return name if isinstance(name, str) and name else None
+
+
 def _numbers(values: Any, what: str) -> NDArray[np.floating]:
     if hasattr(values, "toarray"):
         raise TypeError(f"{what} is sparse; pass a dense array, such as {what}.toarray()")
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
-            raise ValueError(f"its type is {array.dtype}")
-        return np.require(array, np.float32 if array.dtype == np.float32 else np.float64, ["ALIGNED"])
+            raise ValueError("Complex data not supported" if array.dtype.kind == "c" else f"its type is {array.dtype}")
+        array = np.require(array, np.float32 if array.dtype == np.float32 else np.float64, ["ALIGNED"])
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{what} must hold real numbers only: {error}") from None
+        raise type(error)(f"{what} must hold real numbers only: {error}") from None
+    return np.where(values.mask, np.nan, array) if hasattr(values, "filled") else array
 
 
-def _spell(value: float) -> str:
-    return "a missing value (NaN)" if np.isnan(value) else "infinity"
+def _not_finite(what: str, value: float, row: int) -> ValueError:
+    return ValueError(f"{what} has {'a missing value (NaN)' if np.isnan(value) else 'infinity'} in row {row}")

@@ -3,30 +3,44 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from parsimon import _core
 from parsimon._arguments import is_single, thread_count, whole_number
-from parsimon._table import Table, Vector, read_table, read_vector
+from parsimon._features import Feature
+from parsimon._frame import Frame
+from parsimon._table import Inputs, Vector, read_table, read_vector, stack
+from parsimon._uncertainty import Deferred, Observations
 from parsimon.formula import Formula
 
 
 def score(formulas: Iterable[Formula | str], X: Any, y: Any, dtype: Any = "float32", n_jobs: int | None = 1) -> Vector:
     """Each formula's mean squared error, computed in `dtype`. It is NaN or infinite if the formula is on any row."""
-    table = read_table(X)
-    target = read_vector(y, len(table.values), "y")
-    return _core.score(bind(as_formulas(formulas), table), table.values, target, is_single(dtype), thread_count(n_jobs))
+    expressions, values = _bind(as_formulas(formulas), X)
+    return _core.score(expressions, values, read_vector(y, len(values), "y"), is_single(dtype), thread_count(n_jobs))
 
 
 def fit_constants(
     formulas: Iterable[Formula | str], X: Any, y: Any, dtype: Any = "float32", max_steps: int = 10
 ) -> list[Formula | None]:
-    """Each formula with its constants refitted as the search does it, or None if it is not finite on every row."""
-    table, given = read_table(X), as_formulas(formulas)
-    target = read_vector(y, len(table.values), "y")
-    steps = whole_number(max_steps, "max_steps", 0)
-    results = _core.fit_constants(bind(given, table), table.values, target, None, is_single(dtype), steps, 1e-5)
+    """Each formula with its constants refitted as the search does it, or None if it is not finite on every row.
+
+    Every constant moves on its own, so the result has no named parameters.
+    """
+    given = as_formulas(formulas)
+    expressions, values = _bind(given, X)
+    target, steps = read_vector(y, len(values), "y"), whole_number(max_steps, "max_steps", 0)
+    results = _core.fit_constants(expressions, values, target, None, is_single(dtype), steps, 1e-5)
+    observations = Observations(Inputs(dict(enumerate(values.copy("K").T)), len(values)), target.copy())
+
+    def refitted(formula: Formula, bound: _core.Expression, fitted: _core.Expression, loss: float) -> Formula:
+        own = fitted if bound is formula._expression else formula._expression.with_constants(fitted.constants)
+        return Formula(own, formula._schema, (), loss, Deferred(fitted, (), observations), formula._ranges)
+
     return [
-        result and formula._refitted(*result, table, len(target))
-        for formula, result in zip(given, results, strict=True)
+        result and refitted(formula, bound, *result)
+        for formula, bound, result in zip(given, expressions, results, strict=True)
     ]
 
 
@@ -36,7 +50,17 @@ def as_formulas(formulas: Iterable[Formula | str]) -> list[Formula]:
     return [formula if type(formula) is Formula else Formula.parse(formula) for formula in formulas]  # type: ignore[arg-type]
 
 
-def bind(formulas: list[Formula], table: Table) -> list[_core.Expression]:
-    # Spares the commonest case a method call, which costs as much as scoring a hundred rows.
-    is_array = table.names is None
-    return [f._expression if is_array and f._columns is None else f._bound_to(table) for f in formulas]
+def _bind(formulas: list[Formula], X: Any) -> tuple[list[_core.Expression], NDArray[np.floating]]:
+    """The formulas' trees, and the one matrix that they all read."""
+    if type(X) is np.ndarray or (frame := Frame.of(X)) is None:
+        table = read_table(X)
+        # Spares the commonest case a method call, which costs as much as scoring a hundred rows.
+        return [f._expression if f._schema.names is None else f._bound_to(table) for f in formulas], table.values
+    places: dict[Feature, int] = {}
+    expressions = []
+    for formula in formulas:
+        features = formula._features(frame.places)
+        numbers = {variable: places.setdefault(feature, len(places)) for variable, feature in features.items()}
+        expressions.append(formula._expression.renumbered(numbers))
+    levels = {name: known for formula in formulas for name, known in formula._schema.levels.items()}
+    return expressions, stack(frame, list(places), levels)

@@ -1,20 +1,26 @@
-"""A formula: a tree, with the names of the columns that it reads."""
+"""A formula: a tree, with the names of the columns that it reads and what a fit has learnt about its constants."""
 
-import re
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from parsimon import _core
-from parsimon._table import Table, Vector, column_names, read_table, read_vector, read_weights
+from parsimon._arguments import whole_number
+from parsimon._export import code, graph, sheet, stored, typeset
+from parsimon._features import Feature
+from parsimon._fitting import Fit, check_parameters
+from parsimon._frame import Frame, refuse_repeats
+from parsimon._importance import total_effects
+from parsimon._schema import NUMBERED, PLAIN, Schema
+from parsimon._table import Inputs, Table, Vector, finite, read_frame, read_vector, read_weights, target_name
+from parsimon._uncertainty import Deferred, Observations, Uncertainty, blocks, slopes, ties
 
 if TYPE_CHECKING:
     import sympy
-
-_NUMBERED = re.compile(r"x(0|[1-9][0-9]{0,6})")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,15 +32,13 @@ class Formula:
     """
 
     _expression: _core.Expression
-    _columns: tuple[str, ...] | None = None
-    """The name of every column that the expression counts. Without them, they are x0, x1, ..."""
-    _is_ordered: bool = True
-    """Whether an array has its columns in that order."""
-    _ranges: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    _schema: Schema = PLAIN
+    _labels: tuple[str | None, ...] = ()
+    """For each free constant of the tree, the parameter that it stands for. Empty if none has a name."""
     loss: float | None = None
     """Its loss on the data that it was fitted on."""
-    standard_errors: Vector | None = None
-    """Of the constants, after `fit`."""
+    _uncertainty: Uncertainty | Deferred | None = None
+    _ranges: Mapping[int, tuple[float, float]] = field(default_factory=dict)
 
     @classmethod
     def parse(cls, text: str, columns: Sequence[str] | None = None) -> "Formula":
@@ -45,12 +49,15 @@ class Formula:
         if not isinstance(text, str):
             raise TypeError(f"a formula is read from text, not from {type(text).__name__}")
         expression, names = _core.Expression.parse(text)
-        formula = cls(expression, tuple(names), _is_ordered=len(names) == 1)
         if columns is not None:
-            return cls(formula._renumbered(tuple(columns)), tuple(columns))
-        if all(map(_NUMBERED.fullmatch, names)):
+            columns = tuple(map(str, columns))
+            refuse_repeats(columns)
+            return cls(expression, Schema(tuple(names)))._under(
+                Schema(tuple(dict.fromkeys([*columns, *names])), columns)
+            )
+        if all(map(NUMBERED.fullmatch, names)):
             return cls(expression.renumbered({place: int(name[1:]) for place, name in enumerate(names)}))
-        return formula
+        return cls(expression, Schema(tuple(names)))
 
     @property
     def length(self) -> int:
@@ -64,13 +71,29 @@ class Formula:
 
     @property
     def variables(self) -> tuple[str, ...]:
-        """The names of the columns that it reads."""
+        """The names that it reads."""
         return tuple(self._names().values())
 
     @property
     def constants(self) -> Vector:
-        """The numbers written with a decimal point or an exponent, in reading order."""
-        return np.array(self._expression.constants)
+        """The numbers written with a decimal point or an exponent, and each fitted parameter once, in reading order."""
+        values = np.array(self._expression.constants)
+        return values[np.unique(ties(self._labels), return_index=True)[1]] if self._labels else values
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """The values that `fit` found for the named parameters."""
+        return {label: value for label, value in zip(self._labels, self._expression.constants, strict=False) if label}
+
+    @property
+    def standard_errors(self) -> Vector | None:
+        """Of the `constants`, after a fit. It is infinite for one that the data do not determine."""
+        return None if self._uncertainty is None else self._uncertainty.known.standard_errors()
+
+    @property
+    def correlations(self) -> Vector | None:
+        """Between the estimates of the `constants`, after a fit."""
+        return None if self._uncertainty is None else self._uncertainty.known.correlations()
 
     def complexity(self, measure: str = "length", X: Any = None) -> float:
         """One of "length", "visitation_length", "variables", "recursive" and "nonlinearity".
@@ -78,44 +101,146 @@ class Formula:
         The order of nonlinearity depends on the range of each column: that in `X`, or else in the training data, or
         else -1 to 1.
         """
-        if X is None:
-            ranges = {column: self._ranges.get(column, (-1.0, 1.0)) for column in self._expression.columns}
-            return self._expression.complexity(measure, ranges)
-        expression, table = self._read(X)
-        return expression.complexity(measure, column_ranges(table, expression.columns))
+        ranges = self._ranges if X is None else self._inputs(X).ranges()
+        columns = self._expression.columns
+        return self._expression.complexity(measure, {column: ranges.get(column, (-1.0, 1.0)) for column in columns})
 
     def predict(self, X: Any) -> Vector:
         """Its value on each row, in float64. Where it is undefined that is NaN or infinite, with one warning."""
-        expression, table = self._read(X)
-        predictions = _core.predict(expression, table.values)
-        if not np.isfinite(predictions).all():
-            rows = np.flatnonzero(~np.isfinite(predictions))
-            cause = expression.first_fault(table.values[rows[0]].tolist())
+        frame = read_frame(X, self._schema)
+        predictions, is_finite = self._inputs(frame, checked=False).evaluate(self._expression)
+        if not is_finite:
+            columns, rows = self._inputs(frame).columns.values(), np.flatnonzero(~np.isfinite(predictions))
+            cause = self._expression.first_fault([values[rows[0]] for values in columns])
             message = f"the formula is not finite on {len(rows)} row(s): in row {rows[0]}, it computes {cause}"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
         return predictions
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Formula":
-        """A formula of the same form, with its `constants` refitted by least squares from their present values."""
-        expression, table = self._read(X)
-        target = read_vector(y, len(table.values), "y")
-        weights = read_weights(sample_weight, len(target))
-        scales = None if weights is None else np.sqrt(weights / weights.mean())
-        [result] = _core.fit_constants([expression], table.values, target, scales, False, 200, 1e-13)
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        loss: str = "squared",
+        start: Mapping[str, float] | None = None,
+    ) -> "Formula":
+        """A formula of the same form, with its `constants` refitted by least squares from their present values.
+
+        A name that is not a column of `X` is a parameter, as `V` and `K` are in `V*s/(K + s)`. Many starting values
+        are tried for each, unless `start` has one. `loss` is "squared" or "relative".
+        """
+        if loss not in ("squared", "relative"):
+            raise ValueError(f'loss must be "squared" or "relative", not {loss!r}')
+        frame, start = read_frame(X, self._schema), start or {}
+        form = self._parameterised(frame, start)._adopting(frame, target_name(y))
+        inputs, weights = form._inputs(frame), read_weights(sample_weight, frame.rows)
+        observations = Observations.copied(inputs, read_vector(y, frame.rows, "y"), weights, loss == "relative")
+        guessed = set(form.parameters) - set(self.parameters) - set(start)
+        with np.errstate(all="ignore"):
+            result = Fit(form._expression, form._labels, observations).solve(guessed)
         if result is None:
-            raise ValueError(f"cannot fit {self}: with its present constants it is not finite on every row")
-        return self._refitted(*result, table, len(target) if weights is None else int(np.count_nonzero(weights)))
+            raise ValueError(f"cannot fit {self}: from its starting values it is not finite on every row")
+        fitted, error = result[0], result[1] / (1 if weights is None else float(weights.mean()))
+        uncertainty = Deferred(fitted, form._labels, observations)
+        return Formula(fitted, form._schema, form._labels, error, uncertainty, inputs.ranges())
+
+    def confidence_interval(self, X: Any, level: float = 0.95) -> tuple[Vector, Vector]:
+        """For each row, the bounds on the true value that the uncertainty of the constants leaves."""
+        return self._interval(self._inputs(X), level)
+
+    def prediction_interval(self, X: Any, level: float = 0.95, sample_weight: Any = None) -> tuple[Vector, Vector]:
+        """For each row, the bounds on a new measurement. By default it has a typical weight of the fit."""
+        inputs = self._inputs(X)
+        weights = read_weights(sample_weight, inputs.rows)
+        return self._interval(inputs, level, self._known().typical_weight if weights is None else weights)
+
+    def derivative(self, variable: str) -> "Formula":
+        """The partial derivative by one of the `variables`, or zero for another column of its table."""
+        places = {name: place for place, name in self._names().items()}
+        is_column = NUMBERED.fullmatch(variable) if self._schema.names is None else variable in self._schema.names
+        if not is_column and variable not in (self._schema.columns or ()):
+            raise ValueError(f"the formula has no variable {variable!r}; it reads {list(places)}")
+        if variable not in places and (derived := [n for n in places if self._schema.feature(n).source == variable]):
+            raise ValueError(f"the formula reads {variable!r} as {derived[0]!r}, so take the derivative by that")
+        derivative = self._expression.derivative(places.get(variable, self._expression.width))
+        return Formula(derivative, replace(self._schema, target=None))
+
+    def importance(self, X: Any) -> dict[str, float]:
+        """For each column that it reads, the share of its variance over the rows of `X` that involves that column."""
+        frame = read_frame(X, self._schema)
+        sources = {variable: feature.source for variable, feature in self._features(frame.places).items()}
+        return total_effects(self._expression, self._inputs(frame), sources)
+
+    def rounded(self, digits: int) -> "Formula":
+        """The formula with its constants rounded to so many significant digits. It has no loss until it is refitted."""
+        decimals = min(whole_number(digits, "digits", 1), 17) - 1
+        values = [float(f"{value:.{decimals}e}") for value in self._expression.constants]
+        return Formula(self._expression.with_constants(values), self._schema, self._labels, _ranges=self._ranges)
+
+    def summary(self) -> str:
+        """The formula, and a table of its constants with their standard errors."""
+        from parsimon._display import summary
+
+        return summary(self)
 
     def to_sympy(self) -> "sympy.Expr":
-        from parsimon._sympy import to_sympy
+        """In plain symbols with the names of the `variables`. SymPy reorders and simplifies as it builds."""
+        from parsimon._export.symbolic import to_sympy
 
-        return to_sympy(self._expression.tokens(), self._names())
+        return to_sympy(self)
+
+    def to_latex(self) -> str:
+        """Mathematics for amsmath, without delimiters."""
+        return typeset.to_latex(self)
+
+    def to_python(self, name: str = "predict") -> str:
+        """A module that needs only NumPy, with one function that takes the table."""
+        return code.to_python(self, name)
+
+    def to_c(self, name: str = "predict") -> str:
+        """A C99 function that takes the `variables` of one row, in that order."""
+        return code.to_c(self, name)
+
+    def to_excel(self, *, row: int = 2, cells: Mapping[str, str] | None = None, table: str | None = None) -> str:
+        """A spreadsheet formula for one `row` of a sheet that has the table's columns from A on.
+
+        `cells` gives other places, as in `{"mass": "$C$1"}`. With the name of an Excel `table`, it uses column names.
+        """
+        return sheet.to_excel(self, row, cells or {}, table)
+
+    def to_graphviz(self) -> str:
+        """The tree, in the DOT language."""
+        return graph.to_graphviz(self)
+
+    def to_json(self) -> str:
+        """Everything that it knows, and none of the rows that it was fitted on."""
+        return stored.dumps("formula", stored.describe(self))
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Formula":
+        """Of a stored front, this gives the chosen formula."""
+        from parsimon.front import Front
+
+        model = stored.loads(text)
+        return model[model.chosen] if isinstance(model, Front) else model
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes `to_json`. If that fails half way, an earlier file stays whole."""
+        stored.write(path, self.to_json())
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "Formula":
+        return cls.from_json(stored.read(path))
 
     def __str__(self) -> str:
         return self._expression.text(self._names())
 
     def __repr__(self) -> str:
         return f"Formula.parse({str(self)!r})"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.to_latex()}$"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Formula) and str(self) == str(other)
@@ -124,51 +249,84 @@ class Formula:
         return hash(str(self))
 
     def _names(self) -> dict[int, str]:
-        return {column: self._columns[column] if self._columns else f"x{column}" for column in self._expression.columns}
+        return {variable: self._schema.name(variable) for variable in self._expression.columns}
 
-    def _renumbered(self, names: Sequence[str]) -> _core.Expression:
-        places, own = {name: place for place, name in enumerate(names)}, self._names()
-        if missing := [name for name in own.values() if name not in places]:
-            raise ValueError(f"the formula reads {missing[0]!r}, and X has no such column")
-        return self._expression.renumbered({column: places[name] for column, name in own.items()})
+    def _features(self, columns: Mapping[str, int]) -> dict[int, Feature]:
+        return {variable: self._schema.require(name, columns) for variable, name in self._names().items()}
 
-    def _matches_by_name(self, names: Sequence[str] | None) -> bool:
-        """x0, x1, ... also read a data frame by position, unless it has such names of its own."""
-        return names is not None and (self._columns is not None or any(map(_NUMBERED.fullmatch, names)))
+    def _inputs(self, X: Any, checked: bool = True) -> Inputs:
+        frame, columns = read_frame(X, self._schema), {}
+        for variable, feature in self._features(frame.places).items():
+            values = feature.values(frame[feature.source], self._schema.levels)
+            columns[variable] = finite(values, f"column {feature.source!r}") if checked else values
+        return Inputs(columns, frame.rows)
+
+    def _under(self, schema: Schema) -> "Formula":
+        """The same formula, numbered as in a schema that has all its names."""
+        places = {name: place for place, name in enumerate(schema.names or ())}
+        numbers = {variable: places[name] for variable, name in self._names().items()}
+        return Formula(self._expression.renumbered(numbers), schema, self._labels)
 
     def _bound_to(self, table: Table) -> _core.Expression:
         """The expression that reads the right columns of `table`."""
-        width = table.values.shape[1]
-        if table.names is not None and self._matches_by_name(table.names):
-            return self._renumbered(table.names)
-        if not self._is_ordered:
-            raise ValueError(
-                f"an array does not say which column is {self.variables[0]!r}: pass a data frame, or parse with `columns`"
-            )
-        if self._columns is not None and len(self._columns) != width:
-            raise ValueError(f"X has {width} column(s), but the formula expects {len(self._columns)}")
-        return self._expression
+        names = table.schema.names or self._schema.array_columns(table.values.shape[1])
+        places = {name: place for place, name in enumerate(names)}
+        features = self._features(places)
+        if derived := [feature for feature in features.values() if feature.name not in places]:
+            raise ValueError(f"the formula reads {derived[0].name!r}, and X has no such column")
+        return self._expression.renumbered({variable: places[feature.name] for variable, feature in features.items()})
 
-    def _read(self, X: Any) -> tuple[_core.Expression, Table]:
-        table = read_table(X, self.variables if self._matches_by_name(column_names(X)) else None)
-        return self._bound_to(table), table
+    def _parameterised(self, frame: Frame, start: Mapping[str, float]) -> "Formula":
+        """The formula with a labelled constant for each name that is in `start`, or is new and not in `frame`."""
+        names = self._names()
+        unknown = [
+            name
+            for name in names.values()
+            if name not in start
+            and self._schema.find(name, frame.places) is None
+            and self._schema.feature(name).source not in (self._schema.columns or ())
+        ]
+        unread = [name for name in frame.names if name not in names.values()]
+        check_parameters(unknown, unread, start, [*names.values(), *self.parameters])
+        free = {variable: name for variable, name in names.items() if name in start or name in unknown}
+        if not free and not start:
+            return self
+        earlier = iter(self._labels)
+        labels = tuple(
+            next(earlier, None) if kind == "constant" else free[detail]
+            for kind, detail in self._expression.tokens()
+            if kind == "constant" or (kind == "variable" and detail in free)
+        )
+        expression = self._expression.with_values(dict.fromkeys(free, 1.0))
+        values = [start.get(label or "", value) for label, value in zip(labels, expression.constants, strict=True)]
+        return Formula(expression.with_constants(values), self._schema, labels)
 
-    def _values(self, X: Any) -> Vector:
-        """As `predict`, without the warning."""
-        expression, table = self._read(X)
-        return _core.predict(expression, table.values)
+    def _adopting(self, frame: Frame, target: str | None) -> "Formula":
+        """The formula that knows `frame` as its table, and reads its columns under their own names."""
+        features = self._features(frame.places)
+        if self._schema.names is None and frame.names == tuple(PLAIN.array_columns(len(frame.names))):
+            return Formula(self._expression, Schema(target=target), self._labels)
+        ordered = sorted(set(features.values()), key=lambda feature: (frame.places[feature.source], feature.name))
+        schema = Schema.learnt(frame, ordered)
+        schema = replace(schema, levels={**schema.levels, **self._schema.levels}, target=target)
+        numbers = {variable: ordered.index(feature) for variable, feature in features.items()}
+        return Formula(self._expression.renumbered(numbers), schema, self._labels)
 
-    def _refitted(
-        self, fitted: _core.Expression, loss: float, variances: list[float], table: Table, rows: int
-    ) -> "Formula":
-        """This formula with the constants of `fitted`, which is its expression as bound to `table`."""
-        if table.names is not None and self._matches_by_name(table.names):
-            places = {name: place for place, name in enumerate(table.names)}
-            fitted = fitted.renumbered({places[name]: column for column, name in self._names().items()})
-        spare = rows - len(variances)
-        noise = loss * len(table.values) / spare if spare > 0 else np.inf
-        return replace(self, _expression=fitted, loss=loss, standard_errors=np.sqrt(np.array(variances) * noise))
+    def _known(self) -> Uncertainty:
+        if self._uncertainty is None:
+            raise ValueError("the formula has no uncertainty until it is fitted: call fit(X, y) first")
+        return self._uncertainty.known
 
-
-def column_ranges(table: Table, columns: Sequence[int]) -> dict[int, tuple[float, float]]:
-    return {column: (float(table.values[:, column].min()), float(table.values[:, column].max())) for column in columns}
+    def _interval(self, inputs: Inputs, level: float, weights: Vector | float | None = None) -> tuple[Vector, Vector]:
+        """Of the true value, or with `weights`, of a measurement."""
+        if not 0 < level < 1:
+            raise ValueError(f"level must be between 0 and 1, such as 0.95, not {level!r}")
+        uncertainty, values = self._known(), inputs.evaluate(self._expression)[0]
+        scatter, margins = np.zeros(inputs.rows), np.empty(inputs.rows)
+        with np.errstate(all="ignore"):
+            if weights is not None:
+                scatter += (np.abs(values) if uncertainty.is_relative else 1) / np.sqrt(weights)
+            for rows in blocks(inputs.rows):
+                jacobian = slopes(self._expression, self._labels, inputs.take(rows))
+                margins[rows] = uncertainty.margins(jacobian, scatter[rows], level)
+            return values - margins, values + margins

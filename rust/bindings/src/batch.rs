@@ -1,10 +1,11 @@
 //! Predicting, scoring and fitting, with the GIL released.
 
-use numpy::{PyArray1, PyArrayMethods};
+use ndarray::ArrayView1;
+use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use parsimon_evolve::Workers;
 use parsimon_numeric::batch::{self, Target};
-use parsimon_numeric::fit::{Effort, Estimate, Fitter};
-use parsimon_numeric::{Real, Sample};
+use parsimon_numeric::fit::{Effort, Fitter};
+use parsimon_numeric::{Real, Sample, constants};
 use parsimon_tree::{Node, Tree};
 use pyo3::prelude::*;
 
@@ -31,17 +32,50 @@ fn target<'a>(rows: usize, y: &'a Vector, scales: &'a Option<Vector>) -> PyResul
     Ok(target)
 }
 
+/// The formula renumbered to read `columns`, which are its own columns in rising order, and views of them.
+fn compact<'a>(
+    expression: &Expression,
+    columns: &'a [Vector],
+    rows: usize,
+) -> PyResult<(Tree, Vec<ArrayView1<'a, f64>>)> {
+    let views: Vec<_> = columns.iter().map(|column| column.as_array()).collect();
+    if views.len() != expression.columns().len() || views.iter().any(|view| view.len() != rows) {
+        return Err(value_error("every column needs the same number of rows"));
+    }
+    Ok((expression.compact().tree, views))
+}
+
+/// The predictions, and whether they and the columns are all finite.
 #[pyfunction]
-pub fn predict<'py>(expression: Bound<'py, Expression>, x: Matrix<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let py = expression.py();
-    with_view!(x, |x| {
-        let tree = trees(std::slice::from_ref(&expression), x.ncols())?[0];
-        let predictions = PyArray1::zeros(py, x.nrows(), false);
-        let mut writable = predictions.readwrite();
-        let values = writable.as_slice_mut()?;
-        py.detach(|| batch::predict(tree, x, values));
-        Ok(predictions)
-    })
+pub fn predict<'py>(
+    py: Python<'py>,
+    expression: &Expression,
+    columns: Vec<Vector<'py>>,
+    rows: usize,
+) -> PyResult<(Bound<'py, PyArray1<f64>>, bool)> {
+    let (tree, columns) = compact(expression, &columns, rows)?;
+    // NumPy's own allocation gets huge pages, and `empty` spares a pass over them.
+    let predictions = py.import("numpy")?.call_method1("empty", (rows,))?.cast_into::<PyArray1<f64>>()?;
+    let mut writable = predictions.readwrite();
+    let values = writable.as_slice_mut()?;
+    let finite = py.detach(|| batch::predict(&tree, &columns, values));
+    Ok((predictions, finite))
+}
+
+/// One row for each free constant.
+#[pyfunction]
+pub fn jacobian<'py>(
+    py: Python<'py>,
+    expression: &Expression,
+    columns: Vec<Vector<'py>>,
+    rows: usize,
+) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    let (tree, columns) = compact(expression, &columns, rows)?;
+    let slopes = PyArray2::zeros(py, [constants(&tree).count(), rows], false);
+    let mut writable = slopes.readwrite();
+    let view = writable.as_array_mut();
+    py.detach(|| batch::jacobian(&tree, &columns, view));
+    Ok(slopes)
 }
 
 #[pyfunction]
@@ -66,8 +100,8 @@ pub fn score<'py>(
     Ok(PyArray1::from_vec(py, errors))
 }
 
-/// The refitted formula, its mean squared error, and its constants' variances for residuals of variance 1.
-type Fit = Option<(Expression, f64, Vec<f64>)>;
+/// The refitted formula and its mean squared error.
+type Fit = Option<(Expression, f64)>;
 
 /// A formula that is not finite on every row gives `None`.
 #[pyfunction]
@@ -91,13 +125,11 @@ pub fn fit_constants<'py>(
 }
 
 fn fit_each<T: Real>(trees: &[&[Node]], sample: &Sample<T>, effort: Effort) -> Vec<Fit> {
-    let (mut fitter, mut estimate) = (Fitter::default(), Estimate::default());
+    let mut fitter = Fitter::default();
     let fit = |&nodes: &&[Node]| {
         let mut tree = Tree::from(nodes);
         let error = fitter.fit(&mut tree, sample, effort)?;
-        fitter.estimate(&mut estimate);
-        let variances = estimate.free().map(|constant| estimate.covariance(constant, constant)).collect();
-        Some((tree.into(), error / sample.rows() as f64, variances))
+        Some((tree.into(), error / sample.rows() as f64))
     };
     trees.iter().map(fit).collect()
 }

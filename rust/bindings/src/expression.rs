@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use parsimon_numeric::{Gauge, Interval, Token, constants, infix, oracle, variables};
-use parsimon_tree::{Tree, depth};
+use parsimon_numeric::{Gauge, Interval, Op, Token, constants, derivative, infix, oracle, variables};
+use parsimon_tree::{MAX_LENGTH, Tree, depth};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
@@ -22,6 +22,36 @@ impl From<Tree> for Expression {
     fn from(tree: Tree) -> Self {
         Self { width: variables(&tree).max().map_or(0, |last| last + 1), tree }
     }
+}
+
+impl Expression {
+    /// A search's formula, as its text reads back: a fixed 2.5 has a decimal point, which makes it a free constant.
+    pub fn published(mut tree: Tree) -> Self {
+        for node in tree.iter_mut() {
+            if matches!(Token::of(node), Token::Literal(value) if value.fract() != 0.0) {
+                *node = Token::Constant(node.value).node();
+            }
+        }
+        tree.into()
+    }
+
+    fn substituted(&self, replacement: impl Fn(usize) -> Option<Token>) -> Self {
+        let mut tree = self.tree.clone();
+        for node in tree.iter_mut() {
+            if let Token::Variable(column) = Token::of(node)
+                && let Some(token) = replacement(column)
+            {
+                *node = token.node();
+            }
+        }
+        tree.into()
+    }
+}
+
+/// The name and arity of every operator.
+#[pyfunction]
+pub fn operators() -> Vec<(&'static str, usize)> {
+    Op::ALL.iter().map(|op| (op.name(), op.arity())).collect()
 }
 
 #[pymethods]
@@ -53,22 +83,46 @@ impl Expression {
         infix::print(&self.tree, |column| names.get(&column).cloned().unwrap_or_else(|| format!("x{column}")))
     }
 
-    /// The same formula, reading column `columns[i]` where this one reads column `i`.
-    fn renumbered(&self, columns: HashMap<usize, u32>) -> Self {
-        let mut tree = self.tree.clone();
-        for node in tree.iter_mut() {
-            if let Token::Variable(column) = Token::of(node)
-                && let Some(&new) = columns.get(&column)
-            {
-                *node = Token::Variable(new as usize).node();
-            }
-        }
-        tree.into()
+    /// As `infix::export`, where `names` are already spelt as the notation needs.
+    fn export(&self, notation: &str, names: HashMap<usize, String>) -> PyResult<Vec<String>> {
+        let notation = serde_json::from_value(notation.into()).map_err(value_error)?;
+        Ok(infix::export(&self.tree, notation, |column| names.get(&column).cloned().unwrap_or_default()))
     }
 
-    /// The operation that first stops being finite on this row, such as `log(-1.0)`.
+    fn derivative(&self, column: usize) -> PyResult<Self> {
+        let too_long = || value_error(format!("the derivative would have more than {MAX_LENGTH} nodes"));
+        Ok(derivative(&self.tree, column).ok_or_else(too_long)?.into())
+    }
+
+    /// The same form with other free constants, in reading order.
+    fn with_constants(&self, values: Vec<f64>) -> PyResult<Self> {
+        if values.len() != constants(&self.tree).count() || !values.iter().all(|value| value.is_finite()) {
+            return Err(value_error("each constant needs one finite value"));
+        }
+        let mut tree = self.tree.clone();
+        constants(&self.tree).zip(values).for_each(|(index, value)| tree[index].value = value);
+        Ok(tree.into())
+    }
+
+    /// The same formula with a free constant wherever it read one of these columns.
+    fn with_values(&self, values: HashMap<usize, f64>) -> Self {
+        self.substituted(|column| values.get(&column).copied().map(Token::Constant))
+    }
+
+    /// The same formula, with its columns numbered from zero without gaps.
+    pub fn compact(&self) -> Self {
+        let columns = self.columns();
+        self.substituted(|column| columns.binary_search(&column).ok().map(Token::Variable))
+    }
+
+    /// The same formula, reading column `columns[i]` where this one reads column `i`.
+    fn renumbered(&self, columns: HashMap<usize, u32>) -> Self {
+        self.substituted(|column| columns.get(&column).map(|&new| Token::Variable(new as usize)))
+    }
+
+    /// The operation that first stops being finite, such as `log(-1.0)`. `row` has the formula's own columns only.
     fn first_fault(&self, row: Vec<f64>) -> String {
-        let fault = oracle::first_fault(&self.tree, &row);
+        let fault = oracle::first_fault(&self.compact().tree, &row);
         fault.map_or_else(|| "a number too large for float64".into(), |fault| infix::print(&fault, |_| ""))
     }
 
@@ -89,7 +143,7 @@ impl Expression {
 
     /// The columns that it reads, in rising order.
     #[getter]
-    fn columns(&self) -> Vec<usize> {
+    pub fn columns(&self) -> Vec<usize> {
         let mut columns: Vec<usize> = variables(&self.tree).collect();
         columns.sort_unstable();
         columns.dedup();

@@ -4,6 +4,7 @@ mod arrays;
 mod batch;
 mod expression;
 mod gp;
+mod observer;
 mod pareto;
 mod search;
 
@@ -20,9 +21,9 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::batch::{fit_constants, predict, score};
+    use crate::batch::{fit_constants, jacobian, predict, score};
     #[pymodule_export]
-    use crate::expression::Expression;
+    use crate::expression::{Expression, operators};
     #[pymodule_export]
     use crate::gp::gp;
     #[pymodule_export]

@@ -1,6 +1,5 @@
 //! One call that runs or continues a regression search.
 
-use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use parsimon_regression::{Budget, Input, Loss, Search, State};
@@ -10,10 +9,8 @@ use pyo3::prelude::*;
 
 use crate::arrays::Vector;
 use crate::expression::Expression;
+use crate::observer::Observer;
 use crate::value_error;
-
-/// How often the search takes the GIL to look for Ctrl-C.
-const POLL: Duration = Duration::from_millis(40);
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -30,6 +27,8 @@ pub struct Request<'py> {
     generations: Option<u64>,
     seconds: Option<f64>,
     threads: usize,
+    /// Shows the progress; see [`Observer`].
+    display: Option<Py<PyAny>>,
 }
 
 #[pyclass(frozen, get_all, module = "parsimon._core")]
@@ -40,14 +39,18 @@ pub struct Outcome {
     loss: &'static str,
     history: Vec<(u64, f64, f64, u32, u32, u32)>,
     state: Vec<u8>,
-    /// What a signal handler raised, for the caller to raise once it has kept the result.
+    /// What a signal handler or the display raised, for the caller to raise once it has kept the result.
     interruption: Option<Py<PyBaseException>>,
+}
+
+pub fn loss_name(loss: Loss) -> &'static str {
+    if loss == Loss::Relative { "relative" } else { "squared" }
 }
 
 #[pyfunction]
 pub fn search(py: Python, request: Request) -> PyResult<Outcome> {
     let start = Instant::now();
-    let Request { x, y, weights, settings, seed, initial, state, generations, seconds, threads } = &request;
+    let Request { x, y, weights, settings, seed, initial, state, generations, seconds, threads, display } = &request;
     let input = Input { x: x.as_array(), y: y.as_array(), weights: weights.as_ref().map(|weights| weights.as_array()) };
     let settings: serde_json::Value = serde_json::from_str(settings).map_err(value_error)?;
     let settings = serde_json::from_value(settings).map_err(value_error)?;
@@ -60,21 +63,15 @@ pub fn search(py: Python, request: Request) -> PyResult<Outcome> {
             Some(bytes) => Search::resume(input, &settings, State::from_bytes(bytes)?, *threads)?,
             None => Search::new(input, settings, *seed, &initial, *threads)?,
         };
-        let mut polled = Instant::now();
-        let interruption = search.run(budget, |_| {
-            if polled.elapsed() >= POLL {
-                polled = Instant::now();
-                Python::attach(|py| py.check_signals()).map_or_else(ControlFlow::Break, ControlFlow::Continue)?;
-            }
-            ControlFlow::Continue(())
-        });
+        let mut observer = Observer::new(display.as_ref(), &search, input.y.len(), deadline);
+        let interruption = search.run(budget, |search| observer.observe(search));
         Ok((search.front(), search.state().history.clone(), search.state().to_bytes(), interruption))
     };
     let (front, history, state, interruption) =
         py.detach(run).map_err(|error: parsimon_regression::Error| value_error(error))?;
 
     let members = front.members.into_iter().map(|member| {
-        Ok((Py::new(py, Expression::from(member.tree))?, member.loss, member.complexity, member.description_length))
+        Ok((Py::new(py, Expression::published(member.tree))?, member.loss, member.complexity, member.description_length))
     });
     let history = history
         .iter()
@@ -82,7 +79,7 @@ pub fn search(py: Python, request: Request) -> PyResult<Outcome> {
     Ok(Outcome {
         members: members.collect::<PyResult<_>>()?,
         chosen: front.chosen,
-        loss: if front.loss == Loss::Relative { "relative" } else { "squared" },
+        loss: loss_name(front.loss),
         history: history.collect(),
         state,
         interruption: interruption.map(|error| error.into_value(py)),

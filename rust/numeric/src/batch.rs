@@ -1,6 +1,8 @@
 //! Predicting and scoring straight from a caller's table, in any memory layout, a block of rows at a time.
 
-use ndarray::{ArrayView1, ArrayView2, s};
+use std::ops::Range;
+
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut2, Axis, s};
 use parsimon_tree::Node;
 
 use crate::{Machine, Real, Sample, variables};
@@ -37,11 +39,54 @@ impl<T: Real> Blocks<T> {
     }
 }
 
-/// Writes the formula's value for each row of `x`, which has every column that it uses.
-pub fn predict<X: Copy + Into<f64>>(formula: &[Node], x: ArrayView2<X>, predictions: &mut [f64]) {
-    let (mut blocks, mut machine) = (Blocks::<f64>::new(&[formula], x.dim()), Machine::default());
-    for (start, predictions) in (0..).step_by(blocks.rows).zip(predictions.chunks_mut(blocks.rows)) {
-        predictions.copy_from_slice(machine.values(formula, blocks.load(x, start)));
+/// Rows that are predicted at once: their inputs and values should stay in the first-level cache.
+const TILE: usize = 512;
+
+/// Copies a tile of `columns` into `sample`, and tells whether every value in it is finite.
+fn load_tile(sample: &mut Sample<f64>, columns: &[ArrayView1<f64>], rows: Range<usize>) -> bool {
+    sample.resize(rows.len());
+    let mut load = |(input, column): (usize, &ArrayView1<f64>)| {
+        let column = column.slice(s![rows.clone()]);
+        match column.to_slice() {
+            Some(values) => sample.set_input(input, values.iter().copied()),
+            None => sample.set_input(input, (0..rows.len()).map(|row| column[row])),
+        }
+        all_finite(sample.input(input))
+    };
+    columns.iter().enumerate().fold(true, |finite, column| load(column) & finite)
+}
+
+/// Has no early exit, so that it vectorises.
+fn all_finite(values: &[f64]) -> bool {
+    #[allow(clippy::eq_op, reason = "x - x is zero exactly when x is finite")]
+    let bits = values.iter().fold(0, |bits, value| bits | (value - value).to_bits());
+    bits == 0
+}
+
+/// Writes the formula's value on each row of `columns`, and tells whether all inputs and values are finite.
+pub fn predict(formula: &[Node], columns: &[ArrayView1<f64>], predictions: &mut [f64]) -> bool {
+    let (mut sample, mut machine, mut finite) = (Sample::new(columns.len(), 0), Machine::default(), true);
+    for (start, predictions) in (0..).step_by(TILE).zip(predictions.chunks_mut(TILE)) {
+        finite &= load_tile(&mut sample, columns, start..start + predictions.len());
+        // The tape that the first tile compiles serves them all.
+        let values =
+            if start == 0 { machine.values(formula, &sample) } else { &machine.run(&sample, 0..sample.rows())[0] };
+        finite &= all_finite(values);
+        predictions.copy_from_slice(values);
+    }
+    finite
+}
+
+/// Writes the derivative by each free constant, in reading order, into a row of `slopes`.
+pub fn jacobian(formula: &[Node], columns: &[ArrayView1<f64>], mut slopes: ArrayViewMut2<f64>) {
+    let (mut sample, mut machine) = (Sample::new(columns.len(), 0), Machine::default());
+    machine.differentiate(formula, &sample, None);
+    for (start, mut tile) in (0..).step_by(TILE).zip(slopes.axis_chunks_iter_mut(Axis(1), TILE)) {
+        load_tile(&mut sample, columns, start..start + tile.ncols());
+        let outputs = machine.run(&sample, 0..sample.rows());
+        for (constant, mut row) in tile.rows_mut().into_iter().enumerate() {
+            row.assign(&ArrayView1::from(&outputs[constant]));
+        }
     }
 }
 

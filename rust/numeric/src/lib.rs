@@ -6,6 +6,7 @@
 pub mod batch;
 mod columns;
 mod complexity;
+mod derivative;
 pub mod fit;
 pub mod infix;
 mod interval;
@@ -20,6 +21,7 @@ mod vocabulary;
 
 pub use columns::Columns;
 pub use complexity::{Complexity, Gauge};
+pub use derivative::derivative;
 pub use interval::{Bounds, Interval};
 pub use kernel::Real;
 pub use machine::Machine;

@@ -3,7 +3,7 @@
 use parsimon_tree::{MAX_LENGTH, Node, SyntaxError, Tree};
 
 use super::lexer::{self, Word};
-use super::{Binding, function, mark};
+use super::{Binding, function};
 use crate::{Op, Token};
 
 /// Parses `text` as written, simplifying nothing. `column` gives the index for a variable's name, or an error message.
@@ -58,11 +58,10 @@ impl Yard {
     }
 
     fn operator(&mut self, word: &Word) -> Result<(), String> {
-        let binding = |op| mark(op).map_or(Binding::Atom, |(_, binding)| binding);
-        let loosest = if let Word::Mark(op) = word { binding(*op) } else { Binding::Sum };
+        let loosest = if let Word::Mark(op) = word { op.binding() } else { Binding::Sum };
         // Powers group from the right, so they complete nothing.
         while let Some(&Waiting::Operator(op)) = self.waiting.last()
-            && binding(op) >= loosest
+            && op.binding() >= loosest
             && loosest != Binding::Power
         {
             self.waiting.pop();

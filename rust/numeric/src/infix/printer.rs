@@ -2,97 +2,129 @@
 
 use std::borrow::Cow;
 
-use parsimon_tree::Node;
+use parsimon_tree::{Node, children};
 
-use super::lexer::is_identifier;
-use super::{Binding, function, mark};
+use super::{Binding, Notation, quote};
 use crate::oracle::arguments;
 use crate::{Op, Token};
 
-#[rustfmt::skip]
-const RESERVED: [&str; 36] = [
-    "pi", "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def", "del",
-    "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is", "lambda", "nonlocal",
-    "not", "or", "pass", "raise", "return", "try", "while", "with", "yield",
-];
+/// The deepest expression in exported code. Python refuses 200 nested parentheses, and C promises only 63.
+const STATEMENT_DEPTH: usize = 30;
+/// Excel takes far less. Without a limit, patterns that repeat an argument would grow exponentially.
+const CELL_BYTES: usize = 1 << 16;
 
-/// A column's name as a formula spells it. Characters that could steer a terminal are escaped.
-pub fn quote(name: &str) -> Cow<'_, str> {
-    if is_identifier(name) && function(name).is_none() && !RESERVED.contains(&name) {
-        return name.into();
-    }
-    let spell = |character: char| match character.escape_debug().len() {
-        _ if matches!(character, '"' | '\'') => character.to_string(),
-        1 if character != '`' => character.to_string(),
-        _ => character.escape_unicode().to_string(),
-    };
-    format!("`{}`", name.chars().map(spell).collect::<String>()).into()
-}
-
-/// The shortest text that reads back as the same free constant.
-pub fn number(value: f64) -> String {
-    let (plain, scientific) = (format!("{value:?}"), format!("{value:e}"));
-    if value.abs() >= 1e5 && scientific.len() < plain.len() { scientific } else { plain }
-}
-
-enum Piece {
-    Text(&'static str),
-    Subtree(usize),
-}
-
+/// The text that [`parse`](super::parse) reads back as the same tree.
 pub fn print<Name: AsRef<str>>(nodes: &[Node], name: impl Fn(usize) -> Name) -> String {
-    let binding = |index: usize| match Token::of(&nodes[index]) {
-        Token::Call(op) => mark(op).map_or(Binding::Atom, |(_, binding)| binding),
-        _ if nodes[index].value.is_sign_negative() => Binding::Sign,
-        _ => Binding::Atom,
-    };
-    let mut text = String::new();
-    let mut pending = vec![Piece::Subtree(0)];
-    while let Some(piece) = pending.pop() {
-        let index = match piece {
-            Piece::Subtree(index) => index,
-            Piece::Text(piece) => {
-                text += piece;
-                continue;
-            }
-        };
-        match Token::of(&nodes[index]) {
-            Token::Constant(value) => text += &number(value),
-            Token::Literal(value) => text += &value.to_string(),
-            Token::Pi => text += "pi",
-            Token::Variable(column) => text += &quote(name(column).as_ref()),
-            Token::Call(op) => {
-                let [first, second] = arguments(nodes, index);
-                let start = pending.len();
-                let mut write = |before, argument, enclosed: bool| {
-                    let (open, close) = if enclosed { ("(", ")") } else { ("", "") };
-                    pending.extend([
-                        Piece::Text(before),
-                        Piece::Text(open),
-                        Piece::Subtree(argument),
-                        Piece::Text(close),
-                    ]);
-                };
-                match mark(op) {
-                    None if op.arity() == 1 => write(op.name(), first, true),
-                    None => {
-                        text += op.name();
-                        write("(", first, false);
-                        write(", ", second, false);
-                        pending.push(Piece::Text(")"));
-                    }
-                    Some((sign, Binding::Sign)) => {
-                        let is_number = matches!(Token::of(&nodes[first]), Token::Constant(_) | Token::Literal(_));
-                        write(sign, first, is_number || binding(first) <= Binding::Sign);
-                    }
-                    Some((sign, own)) => {
-                        write("", first, binding(first) < own || (op == Op::Pow && binding(first) == own));
-                        write(sign, second, binding(second) <= own || binding(second) == Binding::Sign);
-                    }
+    Printer::new(nodes, Notation::Text, |column| quote(name(column).as_ref()).into_owned()).write(0)
+}
+
+/// The formula in another language, with each `name` as given. The last expression is the result. In code, those
+/// before it are the values of `part1`, `part2`, ... A spreadsheet formula that no cell could hold is cut short.
+pub fn export(nodes: &[Node], notation: Notation, name: impl Fn(usize) -> String) -> Vec<String> {
+    let mut printer = Printer::new(nodes, notation, name);
+    let mut expressions = Vec::new();
+    if matches!(notation, Notation::NumPy | Notation::C) {
+        let mut depths = vec![0; nodes.len()];
+        for index in (0..nodes.len()).rev() {
+            let Token::Call(op) = Token::of(&nodes[index]) else { continue };
+            let repeats = printer.patterns[op as usize].matches(['#', '@']).count() > op.arity();
+            for child in children(nodes, index) {
+                if depths[child] >= if repeats { 1 } else { STATEMENT_DEPTH } {
+                    expressions.push(printer.write(child));
+                    (printer.parts[child], depths[child]) = (expressions.len(), 0);
                 }
-                pending[start..].reverse();
+                depths[index] = depths[index].max(depths[child] + 1);
             }
         }
     }
-    text
+    expressions.push(printer.write(0));
+    expressions
+}
+
+struct Printer<'a, Name> {
+    nodes: &'a [Node],
+    notation: Notation,
+    name: Name,
+    /// For each operator of the formula.
+    patterns: Vec<Cow<'static, str>>,
+    /// For each node: the number of the statement that computes it, or zero.
+    parts: Vec<usize>,
+}
+
+enum Piece<'a> {
+    Text(&'a str),
+    Subtree(usize),
+}
+
+impl<'a, Name: Fn(usize) -> String> Printer<'a, Name> {
+    fn new(nodes: &'a [Node], notation: Notation, name: Name) -> Self {
+        let mut patterns = vec![Cow::from(""); Op::ALL.len()];
+        for node in nodes {
+            if let Token::Call(op) = Token::of(node)
+                && patterns[op as usize].is_empty()
+            {
+                patterns[op as usize] = notation.pattern(op);
+            }
+        }
+        Self { nodes, notation, name, patterns, parts: vec![0; nodes.len()] }
+    }
+
+    fn write(&self, root: usize) -> String {
+        let limit = if self.notation == Notation::Excel { CELL_BYTES } else { usize::MAX };
+        let (mut text, mut pending) = (String::new(), vec![Piece::Subtree(root)]);
+        while let Some(piece) = pending.pop().filter(|_| text.len() < limit) {
+            match piece {
+                Piece::Text(piece) => self.notation.append(&mut text, piece),
+                Piece::Subtree(index) if self.parts[index] > 0 => text += &format!("part{}", self.parts[index]),
+                Piece::Subtree(index) => match Token::of(&self.nodes[index]) {
+                    Token::Variable(column) => text += &(self.name)(column),
+                    Token::Call(op) => {
+                        let start = pending.len();
+                        self.expand(op, index, &mut pending);
+                        pending[start..].reverse();
+                    }
+                    number => self.notation.append(&mut text, &self.notation.number(number).0),
+                },
+            }
+        }
+        text
+    }
+
+    /// Appends the pieces of a call's pattern, in reading order.
+    fn expand<'s>(&'s self, op: Op, index: usize, pieces: &mut Vec<Piece<'s>>) {
+        let mut rest = &*self.patterns[op as usize];
+        while let Some(slot) = rest.find(['#', '@']) {
+            let (before, which) = (&rest[..slot], usize::from(rest[slot + 1..].starts_with('2')));
+            let argument = arguments(self.nodes, index)[which];
+            let enclosed = rest[slot..].starts_with('@') && self.needs_parentheses(op, which, argument);
+            let [open, close] = if enclosed { self.notation.parentheses() } else { ["", ""] };
+            pieces.extend([Piece::Text(before), Piece::Text(open), Piece::Subtree(argument), Piece::Text(close)]);
+            rest = &rest[slot + 2..];
+        }
+        pieces.push(Piece::Text(rest));
+    }
+
+    fn needs_parentheses(&self, op: Op, which: usize, argument: usize) -> bool {
+        let (outer, inner, node) = (op.binding(), self.binding(argument), &self.nodes[argument]);
+        let is_typeset = self.notation.is_typeset();
+        match (outer, which) {
+            // The parser takes a sign before a bare number as part of the number.
+            (Binding::Sign, _) if matches!(Token::of(node), Token::Constant(_) | Token::Literal(_)) => true,
+            // Spreadsheets read -x^2 as (-x)^2.
+            (Binding::Sign, _) if self.notation == Notation::Excel => inner < Binding::Atom,
+            (Binding::Sign, _) => inner <= outer,
+            (Binding::Power, 0) => inner <= outer || is_typeset && !node.is_leaf(),
+            (_, 0) => inner < outer,
+            (Binding::Sum, _) if is_typeset => inner == outer,
+            _ => inner <= outer || inner == Binding::Sign,
+        }
+    }
+
+    fn binding(&self, index: usize) -> Binding {
+        match Token::of(&self.nodes[index]) {
+            Token::Call(op) if self.parts[index] == 0 && self.patterns[op as usize].contains('@') => op.binding(),
+            Token::Call(_) | Token::Variable(_) => Binding::Atom,
+            number => self.notation.number(number).1,
+        }
+    }
 }

@@ -1,0 +1,5 @@
+import sys
+
+from parsimon.cli import main
+
+sys.exit(main())

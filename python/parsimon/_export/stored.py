@@ -1,0 +1,181 @@
+"""Formulas and fronts as JSON. Floats come back exactly; one that is not finite is stored as null."""
+
+import json
+import math
+import os
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from parsimon._schema import Schema
+from parsimon._uncertainty import Uncertainty
+
+if TYPE_CHECKING:
+    from parsimon.formula import Formula
+    from parsimon.front import Front
+
+VERSION = 1
+"""Raise it whenever the layout or the meaning of a field changes."""
+
+T = TypeVar("T")
+
+
+def dumps(kind: str, content: dict[str, Any]) -> str:
+    return json.dumps({"format": f"parsimon {kind}", "version": VERSION} | content, indent=1, allow_nan=False) + "\n"
+
+
+def loads(text: str | bytes) -> "Formula | Front":
+    try:
+        document = json.loads(text)
+        is_front = {"parsimon formula": False, "parsimon front": True}[document["format"]]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise ValueError("this is not a model that parsimon saved, or only part of one") from None
+    if document.get("version") != VERSION:
+        raise ValueError(f"the model has format version {document.get('version')!r}, and this parsimon reads {VERSION}")
+    try:
+        return _restore_front(document) if is_front else _restore(document)
+    except (ValueError, LookupError, TypeError, OverflowError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"the model is damaged: {cause}") from None
+
+
+def read(path: str | PathLike[str]) -> bytes:
+    return Path(path).read_bytes()
+
+
+def write(path: str | PathLike[str], text: str) -> None:
+    """Replaces a file in one step, so that it is always whole."""
+    if Path(path).exists() and not Path(path).is_file():
+        Path(path).write_text(text, "utf-8")
+        return
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}")
+    try:
+        with draft.open("x", encoding="utf-8") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def describe(formula: "Formula") -> dict[str, Any]:
+    schema, names = formula._schema, formula._names()
+    uncertainty = formula._uncertainty and formula._uncertainty.known
+    return {
+        "formula": str(formula),
+        "target": schema.target,
+        "variables": schema.names and list(names.values()),
+        "columns": schema.columns,
+        "numbered_columns": schema.numbers,
+        "categories": schema.levels,
+        "ranges": {name: formula._ranges[place] for place, name in names.items() if place in formula._ranges},
+        "parameters": formula._labels,
+        "is_fitted": formula.loss is not None,
+        "loss": _finite(formula.loss),
+        "uncertainty": uncertainty
+        and {
+            "covariance_root": np.nan_to_num(uncertainty.root).tolist(),
+            "undetermined": uncertainty.undetermined.tolist(),
+            "noise": _finite(uncertainty.noise),
+            "degrees_of_freedom": uncertainty.freedom,
+            "typical_weight": uncertainty.typical_weight,
+            "is_relative": uncertainty.is_relative,
+        },
+    }
+
+
+def describe_front(front: "Front") -> dict[str, Any]:
+    return {
+        "chosen": front.chosen,
+        "measure": front.measure,
+        "loss": front.loss,
+        "rows": front.rows,
+        "complexities": list(map(_finite, front.complexities)),
+        "description_lengths": list(map(_finite, front.description_lengths)),
+        "formulas": list(map(describe, front)),
+    }
+
+
+def _restore(fields: dict[str, Any]) -> "Formula":
+    from parsimon.formula import Formula
+
+    formula = Formula.parse(fields["formula"])
+    schema = Schema(
+        None if fields["variables"] is None else _texts(fields["variables"]),
+        None if fields["columns"] is None else _texts(fields["columns"]),
+        {name: _typed(number, int) for name, number in _typed(fields["numbered_columns"], dict).items()},
+        {name: _texts(levels) for name, levels in _typed(fields["categories"], dict).items()},
+        None if fields["target"] is None else _typed(fields["target"], str),
+    )
+    if set(formula.variables) != set(
+        formula.variables if schema.names is formula._schema.names else schema.names or ()
+    ):
+        raise ValueError("its variables are not those of its formula")
+    formula = Formula(formula._expression, schema) if schema.names is None else formula._under(schema)
+    labels = tuple(None if label is None else _typed(label, str) for label in _typed(fields["parameters"], list))
+    if labels and len(labels) != len(formula.constants):
+        raise ValueError("its parameters do not match its constants")
+    places = {name: place for place, name in formula._names().items()}
+    ranges = {places[name]: (float(low), float(high)) for name, (low, high) in _typed(fields["ranges"], dict).items()}
+    formula = replace(
+        formula, _labels=labels, _ranges=ranges, loss=_real(fields["loss"]) if fields["is_fitted"] else None
+    )
+    if fields["uncertainty"] is None:
+        return formula
+    return replace(formula, _uncertainty=_restore_uncertainty(fields["uncertainty"], len(formula.constants)))
+
+
+def _restore_uncertainty(fields: dict[str, Any], constants: int) -> Uncertainty:
+    root = np.array(fields["covariance_root"] or np.empty((0, 0)), float)
+    undetermined = np.array(fields["undetermined"], bool)
+    if root.ndim != 2 or len(root) != constants or undetermined.shape != (constants,):
+        raise ValueError("its uncertainty does not match its constants")
+    freedom, is_relative = _typed(fields["degrees_of_freedom"], int), _typed(fields["is_relative"], bool)
+    return Uncertainty(
+        root, undetermined, _real(fields["noise"]), freedom, _real(fields["typical_weight"]), is_relative
+    )
+
+
+def _restore_front(fields: dict[str, Any]) -> "Front":
+    from parsimon.front import Front
+
+    formulas = tuple(map(_restore, _typed(fields["formulas"], list)))
+    complexities, lengths = (np.array(list(map(_real, fields[key]))) for key in ("complexities", "description_lengths"))
+    if not 0 <= _typed(fields["chosen"], int) < len(formulas) == len(complexities) == len(lengths):
+        raise ValueError("its choice or its columns do not match its formulas")
+    is_fitted = all(formula.loss is not None for formula in formulas)
+    if (
+        fields["loss"] not in ("squared", "relative")
+        or not _typed(fields["measure"], str).isidentifier()
+        or not is_fitted
+    ):
+        raise ValueError("its loss or its measure is unknown")
+    rows = _typed(fields["rows"], int)
+    return Front(formulas, complexities, lengths, fields["measure"], fields["loss"], rows, fields["chosen"])
+
+
+def _finite(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+def _real(value: Any) -> float:
+    return math.inf if value is None else float(value if type(value) is int else _typed(value, float))
+
+
+def _typed(value: Any, kind: type[T]) -> T:
+    if type(value) is not kind:
+        raise TypeError(f"it has a {type(value).__name__} where a {kind.__name__} belongs")
+    return value
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    return tuple(_typed(value, str) for value in _typed(values, list))

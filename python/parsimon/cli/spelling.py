@@ -1,0 +1,70 @@
+"""The ways in which one cell can be read as a number or a date."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import Any
+
+MARKS = {"point": (".", ","), "comma": (",", ".")}
+"""The decimal mark of each convention, and its mark between thousands."""
+
+_NUMBERS = {
+    name: re.compile(
+        rf"[+-]?(?=[{mark}]?\d)(?:(?!0)\d{{1,3}}(?:[{group} ']\d{{3}})+|\d*)(?:[{mark}]\d*)?(?:[eE][+-]?\d+)?"
+    )
+    for name, (mark, group) in MARKS.items()
+}
+_QUANTITY = re.compile(
+    r"([$€£¥]?) ?([+-]?[\d.,](?:[\d.,' ]*[\d.,])?(?:[eE][+-]?\d+)?)( ?(?:[^\W\d_]|[%‰°℃$€£¥])\S{0,7})?"
+)
+_LOOKALIKES = str.maketrans("\u00a0\u202f\u2009\u2212\uff0d\uff0b\uff0e\uff0c\u2019", "   --+.,'")
+_WORDS = {"true": 1.0, "false": 0.0, "inf": float("inf"), "infinity": float("inf"), "-inf": -float("inf")}
+
+_DATE = re.compile(
+    r"(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|(?:\d{1,2}[- ])?[A-Za-z]{3,9}[- ](?:\d{1,2},? )?\d{2,4})(?:[T ](.+))?"
+)
+_YEAR_FIRST = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"]
+_WITH_NAME = ["%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%b %Y", "%B %Y"]
+_DAYS = {
+    "dmy": [*_YEAR_FIRST, "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y", *_WITH_NAME],
+    "mdy": [*_YEAR_FIRST, "%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", *_WITH_NAME],
+}
+_CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p"]
+
+
+def quantity(cell: Any) -> tuple[dict[str, float], str] | None:
+    """The value under each convention that fits, and any unit beside it, with its leading space."""
+    if not isinstance(cell, str):
+        return (dict.fromkeys(MARKS, float(cell)), "") if isinstance(cell, int | float | Decimal) else None
+    text = cell.translate(_LOOKALIKES).strip()
+    if text.lower() in _WORDS:
+        return dict.fromkeys(MARKS, _WORDS[text.lower()]), ""
+    if len(text) > 400 or not (parts := _QUANTITY.fullmatch(text)):
+        return None
+    readings = {
+        name: float(re.sub(f"[{group} ']", "", parts[2]).replace(mark, "."))
+        for name, (mark, group) in MARKS.items()
+        if _NUMBERS[name].fullmatch(parts[2])
+    }
+    return (readings, parts[1] + (parts[3] or "")) if readings else None
+
+
+def dates(cell: Any) -> dict[str, datetime]:
+    """The moment under each order of day and month that fits; in UTC if the cell has a zone."""
+    text = cell.isoformat() if isinstance(cell, date) else str(cell).strip()
+    if not (parts := _DATE.fullmatch(text)):
+        return {}
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(text)
+        return dict.fromkeys(_DAYS, moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment)
+    clock = _first(parts[2], _CLOCKS) if parts[2] else datetime.min
+    days = {order: _first(parts[1], formats) for order, formats in _DAYS.items()}
+    return {order: datetime.combine(day, clock.time()) for order, day in days.items() if day and clock}
+
+
+def _first(text: str, formats: list[str]) -> datetime | None:
+    for layout in formats:
+        with suppress(ValueError):
+            return datetime.strptime(text, layout)
+    return None

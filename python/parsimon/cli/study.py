@@ -1,0 +1,58 @@
+"""A finished search, with the errors that tell whether to believe it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from parsimon._display import Listing
+from parsimon._table import Vector
+from parsimon.cli.selection import Rows
+from parsimon.front import Front
+from parsimon.history import History
+
+
+@dataclass(frozen=True)
+class Study:
+    front: Front
+    history: History
+    fitted: Rows
+    held_out: Rows | None
+    notices: list[str]
+    shown: int
+    """How many formulas to list."""
+
+    def listing(self) -> Listing:
+        losses = {"error": self.front.losses}
+        if self.held_out is not None:
+            losses["held out"] = self.front.losses_on(self.held_out.columns, self.held_out.y)
+        columns = {self.front.measure: self.front.complexities} | {name: np.sqrt(loss) for name, loss in losses.items()}
+        columns = {name: values[: self.shown] for name, values in columns.items()}
+        return Listing(columns, self.front[: self.shown], self.front.chosen)
+
+    def footing(self) -> list[str]:
+        """The baseline, and what the errors mean."""
+        fitted, *held_out = (f"{error:.5g}" for error in self._linear_errors())
+        relative = ", relative to the observed values" if self.front.loss == "relative" else ""
+        rows = f"{len(self.fitted.y)} rows" + (
+            "" if self.held_out is None else f", with {len(self.held_out.y)} held out"
+        )
+        hidden = len(self.front) - self.shown
+        return [
+            *([f"The front goes on with {hidden} longer formula(s); --all lists them."] if hidden > 0 else []),
+            f"A linear model of all the columns has error {', held out '.join([fitted, *held_out])}.",
+            f"Errors are root mean squares{relative}. The formulas were fitted on {rows}.",
+        ]
+
+    def _linear_errors(self) -> list[float]:
+        """Of least squares under the same loss."""
+        values = self.fitted.table.values
+        centre, spread = np.median(values, axis=0), np.ptp(values, axis=0)
+
+        def system(rows: Rows) -> tuple[Vector, Vector]:
+            design = np.column_stack([np.ones(len(rows.y)), (rows.table.values - centre) / np.where(spread, spread, 1)])
+            scales = 1 / rows.y if self.front.loss == "relative" else np.ones(len(rows.y))
+            return design * scales[:, None], rows.y * scales
+
+        systems = [system(rows) for rows in (self.fitted, self.held_out) if rows is not None]
+        weights = np.linalg.lstsq(*systems[0])[0]
+        return [float(np.sqrt(np.mean((design @ weights - y) ** 2))) for design, y in systems]

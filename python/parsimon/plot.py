@@ -1,0 +1,179 @@
+"""Plots of fronts, formulas and runs. Each draws on its `ax`, or else on a new figure, and returns the Axes."""
+
+from typing import Any
+
+import numpy as np
+
+from parsimon._export import graph
+from parsimon._export.names import visible
+from parsimon._table import Inputs, Vector, read_frame, read_vector, target_name
+from parsimon.formula import Formula
+from parsimon.front import Front
+from parsimon.history import History
+
+try:
+    from matplotlib.axes import Axes
+    from matplotlib.ticker import MaxNLocator
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError("plots need matplotlib: pip install matplotlib", name=error.name) from None
+
+__all__ = ["effect", "front", "history", "predictions", "residuals", "tree"]
+
+_BLUE, _ORANGE, _GREY = "#2a78d6", "#d95f18", "#77756f"
+_MOST_POINTS = 5000
+_MOST_NODES = 500
+
+
+def front(front: Front, X: Any = None, y: Any = None, *, ax: Axes | None = None) -> Axes:
+    """Loss against complexity, with the chosen formula ringed. Held-out `X` and `y` add a second curve."""
+    ax = _axes(ax, front.measure.replace("_", " "), f"mean {front.loss.replace('relative', 'squared relative')} error")
+    curves = {"fitted": front.losses} | ({} if X is None else {"held out": front.losses_on(X, y)})
+    for (label, losses), colour in zip(curves.items(), [_BLUE, _ORANGE], strict=False):
+        ax.plot(front.complexities, losses, "o-", color=colour, markersize=4, drawstyle="steps-post", label=label)
+    chosen = front.complexities[front.chosen], front.losses[front.chosen]
+    ax.plot(*chosen, "o", markersize=12, fillstyle="none", color="black", label="chosen")
+    _logarithmic(ax, np.concatenate(list(curves.values())))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.legend(frameon=False)
+    return ax
+
+
+def predictions(formula: Formula, X: Any, y: Any, *, ax: Axes | None = None) -> Axes:
+    """Predicted against observed, with the line on which they agree."""
+    _, observed, predicted = _sample(formula, X, y)
+    ax = _axes(ax, f"observed {_target(formula, y)}", f"predicted {_target(formula, y)}")
+    _scatter(ax, observed, predicted)
+    ax.axline((observed[0], observed[0]), slope=1, color=_GREY, linewidth=1, zorder=0)
+    return ax
+
+
+def residuals(formula: Formula, X: Any, y: Any, *, ax: Axes | None = None) -> Axes:
+    """Observed minus predicted, against predicted. After a fit with the relative loss, as a share of the observed."""
+    _, observed, predicted = _sample(formula, X, y)
+    is_relative = formula._uncertainty is not None and formula._known().is_relative and observed.all()
+    ax = _axes(ax, f"predicted {_target(formula, y)}", "relative residual" if is_relative else "residual")
+    _scatter(ax, predicted, (observed - predicted) / (np.abs(observed) if is_relative else 1))
+    ax.axhline(0, color=_GREY, linewidth=1, zorder=0)
+    return ax
+
+
+def effect(
+    formula: Formula, variable: str, X: Any, y: Any = None, *, level: float = 0.95, ax: Axes | None = None
+) -> Axes:
+    """The formula along one variable, with the others at their medians in `X`, and after a fit its confidence band.
+
+    With `y`, each row is drawn as its residual on top of the curve.
+    """
+    places = {name: place for place, name in formula._names().items()}
+    if variable not in places:
+        raise ValueError(f"the formula has no variable {variable!r}; it reads {list(places)}")
+    frame, place = read_frame(X, formula._schema), places[variable]
+    inputs, features = formula._inputs(frame), formula._features(frame.places)
+    is_indicator = features[place].level is not None
+    # A row has one category, so the column's other indicators stay off.
+    held = {
+        other: 0.0 if is_indicator and features[other].source == features[place].source else float(np.median(values))
+        for other, values in inputs.columns.items()
+    }
+
+    def along(values: Vector) -> Inputs:
+        return Inputs({other: np.full(len(values), held[other]) for other in held} | {place: values}, len(values))
+
+    ax = _axes(ax, variable, _target(formula, y))
+    if y is not None:
+        sample, observed, predicted = _sample(formula, frame, y)
+        curve = along(sample.columns[place]).evaluate(formula._expression)[0]
+        _scatter(ax, sample.columns[place], curve + observed - predicted, _GREY)
+    grid = np.array([0.0, 1.0]) if is_indicator else np.linspace(*inputs.ranges()[place], 300)
+    ax.plot(grid, along(grid).evaluate(formula._expression)[0], "s" if is_indicator else "-", color=_BLUE)
+    if is_indicator:
+        ax.set(xticks=grid, xticklabels=["no", "yes"], xlim=(-0.5, 1.5))
+    if formula._uncertainty is not None:
+        low, high = formula._interval(along(grid), level)
+        width = 10 if is_indicator else 0
+        band = ax.vlines if is_indicator else ax.fill_between
+        band(grid, low, high, color=_BLUE, alpha=0.25, linewidth=width, label=f"{level * 100:g}% confidence")
+        ax.legend(frameon=False)
+    return ax
+
+
+def history(history: History, column: str = "best_error", *, ax: Axes | None = None) -> Axes:
+    """One column of a history against the generation, with any restarts marked."""
+    ax = _axes(ax, "generation", column.replace("_", " "))
+    ax.plot(history[column], color=_BLUE, marker="o" if len(history) == 1 else "")
+    for count, generation in enumerate(np.flatnonzero(np.diff(history["restarts"])) if "restarts" in history else []):
+        ax.axvline(int(generation) + 1, color=_GREY, linewidth=0.6, linestyle=":", label=None if count else "restart")
+        ax.legend(frameon=False)
+    if "error" in column:
+        _logarithmic(ax, history[column])
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return ax
+
+
+def tree(formula: Formula, *, ax: Axes | None = None) -> Axes:
+    """The formula's tree, with the root on top."""
+    if formula.length > _MOST_NODES:
+        raise ValueError(f"{formula.length} nodes are too many to read in a plot; use to_graphviz")
+    nodes = list(graph.nodes(formula))
+    children: list[list[int]] = [[] for _ in nodes]
+    depths = np.zeros(len(nodes))
+    for index, node in enumerate(nodes):
+        if node.parent is not None:
+            children[node.parent].append(index)
+            depths[index] = depths[node.parent] + 1
+    # The leaves stand side by side, each as wide as its label, and a parent stands over the middle of its children.
+    widths = np.array([0 if below else len(node.label) + 3 for node, below in zip(nodes, children, strict=True)])
+    across = widths.cumsum() - widths / 2
+    for index in reversed(range(len(nodes))):
+        across[index] = across[children[index]].mean() if children[index] else across[index]
+
+    ax = _axes(ax, "", "")
+    points = np.array(ax.get_window_extent().size) * 72 / ax.figure.dpi
+    size = min(11, points[0] / widths.sum() / 0.6, points[1] / (depths.max() + 1) / 2.2)
+    for index, node in enumerate(nodes):
+        if node.parent is not None:
+            ax.plot(across[[node.parent, index]], -depths[[node.parent, index]], color=_GREY, linewidth=1)
+        box = {"boxstyle": "round", "facecolor": graph.COLOURS[node.kind], "linewidth": 0}
+        place = across[index], -depths[index]
+        ax.text(*place, node.label, ha="center", va="center", size=size, color="black", bbox=box, parse_math=False)
+    ax.set(xlim=(0, widths.sum()), ylim=(-depths.max() - 0.5, 0.5))
+    ax.set_axis_off()
+    return ax
+
+
+def _axes(ax: Axes | None, across: str, up: str) -> Axes:
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.subplots(layout="constrained")[1]
+    # A name with dollar signs is still a name.
+    ax.set_xlabel(visible(across), parse_math=False)
+    ax.set_ylabel(visible(up), parse_math=False)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _logarithmic(ax: Axes, errors: Vector) -> None:
+    """An exact fit has an error of zero, which gets a short linear stretch at the bottom."""
+    positive = errors[(errors > 0) & np.isfinite(errors)]
+    if len(positive) and (errors == 0).any():
+        ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(positive.min())))
+    elif len(positive):
+        ax.set_yscale("log")
+
+
+def _sample(formula: Formula, X: Any, y: Any) -> tuple[Inputs, Vector, Vector]:
+    """The inputs, observed and predicted values of as many rows as a plot can show."""
+    inputs = formula._inputs(X)
+    rows = np.sort(np.random.default_rng(0).choice(inputs.rows, min(inputs.rows, _MOST_POINTS), replace=False))
+    sample = inputs.take(rows)
+    return sample, read_vector(y, inputs.rows, "y")[rows], sample.evaluate(formula._expression)[0]
+
+
+def _scatter(ax: Axes, across: Vector, up: Vector, colour: str = _BLUE) -> None:
+    is_dense = len(across) > 500
+    ax.scatter(across, up, 6 if is_dense else 20, colour, alpha=0.4 if is_dense else 0.8, lw=0, rasterized=is_dense)
+
+
+def _target(formula: Formula, y: Any) -> str:
+    return target_name(y) or formula._schema.target or "y"
