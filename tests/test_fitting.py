@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
-from scipy.optimize import least_squares
-
 from parsimon import fit_constants
+from scipy.optimize import least_squares
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [("float32", 1e-3), ("float64", 1e-4)])

@@ -4,7 +4,6 @@ import sys
 
 import numpy as np
 import pytest
-
 from parsimon import score
 
 FORMULAS = {

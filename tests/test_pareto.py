@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from deap import base, tools
-
 from parsimon import pareto_ranks
 
 

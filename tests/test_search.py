@@ -8,9 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from sklearn.model_selection import GridSearchCV
-
 from parsimon import NSGA2, Formula, Guided, SymbolicRegressor, datasets
+from sklearn.model_selection import GridSearchCV
 
 X, y = datasets.friedman2(rows=700, random_state=0)
 
@@ -103,7 +102,10 @@ def test_each_mechanism_can_be_switched_off(mechanism):
 
 @pytest.mark.parametrize(
     ("operators", "absent"),
-    [(["add", "sub", "mul"], ["/x", "/(x", "sqrt", "exp", "sin", "**0.", "**1.", "**(-"]), (["add", "sin"], ["cos", "**"])],
+    [
+        (["add", "sub", "mul"], ["/x", "/(x", "sqrt", "exp", "sin", "**0.", "**1.", "**(-"]),
+        (["add", "sin"], ["cos", "**"]),
+    ],
 )
 def test_only_the_given_operators_are_used(operators, absent):
     text = " ".join(map(str, fit(operators=operators, max_generations=20).front_))
@@ -132,7 +134,7 @@ def test_initial_formulas_seed_the_search_as_text_or_from_a_front():
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"operators": ["add", "sine"]}, "no operator \"sine\""),
+        ({"operators": ["add", "sine"]}, 'no operator "sine"'),
         ({"complexity": "size"}, "size"),
         ({"loss": "hinge"}, "hinge"),
         ({"max_length": 10_000}, "max_length"),

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
+from parsimon import SymbolicRegressor, datasets
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression
-
-from parsimon import SymbolicRegressor, datasets
 
 
 def fit(X, y, generations=60, **settings):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from parsimon._export import typeset
 from parsimon._export.names import visible
-from parsimon._uncertainty import ties
+from parsimon._residuals import ties
 
 if TYPE_CHECKING:
     from parsimon.formula import Formula

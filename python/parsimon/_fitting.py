@@ -4,14 +4,16 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from parsimon import _core
+from parsimon._residuals import Labels, Linearisation, Observations, norm, ties
 from parsimon._schema import NUMBERED, nearest
 from parsimon._table import Vector
-from parsimon._uncertainty import Labels, Observations, slopes, ties
 
 _STEPS = 200
 _TOLERANCE = 1e-13
+_EPSILON = float(np.finfo(float).eps)
 _STARTS = 48
 _SCOUTING_ROWS = 1000
 
@@ -34,21 +36,23 @@ class Fit:
     labels: Labels
     observations: Observations
 
-    def solve(self, guessed: Container[str]) -> tuple[_core.Expression, float] | None:
-        """The refitted tree and its mean squared error. The `guessed` parameters are tried from many starts."""
+    def solve(self, guessed: Container[str]) -> _core.Expression | None:
+        """None if no start is finite on every row. The `guessed` parameters are tried from many starts."""
         is_guessed = np.array([label in guessed for label in self.labels])
-        if not is_guessed.any():
-            return self._descend(self.expression)
+        start = self._scout(is_guessed) if is_guessed.any() else self.expression
+        fitted = start and self._descend(start)
+        return fitted and self._refine(fitted, damping=0)
+
+    def _scout(self, is_guessed: NDArray[np.bool_]) -> _core.Expression | None:
         sample = self.observations.take(slice(None, None, -(-len(self.observations.y) // _SCOUTING_ROWS)))
-        scout, best = Fit(self.expression, self.labels, sample), None
-        floor = 1e-24 * np.mean((sample.y * sample.scales()) ** 2)
+        scout, best, bar = Fit(self.expression, self.labels, sample), None, np.inf
         for start in self._starts():
             values = np.where(is_guessed, start[ties(self.labels)], self.expression.constants)
             found = scout._descend(self.expression.with_constants(values.tolist()))
-            # Of equally good fits, such as two signs of a squared width, the earliest has the plainest start.
-            if found and (best is None or found[1] < 0.999 * best[1] - floor):
-                best = found
-        return best and self._descend(best[0])
+            if found and sample.misfit(found) < bar and np.isfinite(self.observations.misfit(found)):
+                # Of equally good fits, such as two signs of a squared width, the earliest has the plainest start.
+                best, bar = found, 0.999 * sample.misfit(found) - 1e-12 * sample.size()
+        return best
 
     def _starts(self) -> Vector:
         """All ones, and then sizes that the data suggest: a typical value or spread of a column, or its inverse."""
@@ -59,36 +63,31 @@ class Fit:
         starts[_STARTS // 2 :] *= rng.choice([-1, 1], shape)[_STARTS // 2 :]
         return np.nan_to_num(np.vstack([np.ones(len(self.labels)), starts]))
 
-    def _descend(self, start: _core.Expression) -> tuple[_core.Expression, float] | None:
-        inputs, y, scales = self.observations.inputs, self.observations.y, self.observations.scales()
+    def _descend(self, start: _core.Expression) -> _core.Expression | None:
+        """The core is quick and solves linear constants exactly, but cannot tie a parameter that appears twice."""
+        if not np.isfinite(self.observations.misfit(start)):
+            return None
         if self.labels and ties(self.labels).max() + 1 < len(self.labels):
-            return self._descend_tied(start, scales)
+            return self._refine(start, damping=0.01)
+        inputs, y, scales = self.observations.inputs, self.observations.y, self.observations.scales()
         x = np.array([inputs.columns[variable] for variable in start.columns]).reshape(-1, inputs.rows).T
         [result] = _core.fit_constants([start.compact()], x, y, scales, False, _STEPS, _TOLERANCE)
-        return result and (start.with_constants(result[0].constants), result[1])
+        return start if result is None else start.with_constants(result[0].constants)
 
-    def _descend_tied(self, start: _core.Expression, scales: Vector) -> tuple[_core.Expression, float] | None:
-        """The core moves each constant on its own, so a parameter that appears twice is left to SciPy."""
-        from scipy.optimize import least_squares
-
-        inputs, places = self.observations.inputs, ties(self.labels)
-        first = np.array(start.constants)[np.unique(places, return_index=True)[1]]
-        # The solver's trust region and tolerances expect constants and residuals near 1.
-        units = np.where(first == 0, 1, np.abs(first))
-        size = np.abs(self.observations.y * scales).max() or 1
-
-        def tree(values: Vector) -> _core.Expression:
-            return start.with_constants(np.nan_to_num(values * units)[places].tolist())
-
-        def residuals(values: Vector) -> Vector:
-            return np.asarray((inputs.evaluate(tree(values))[0] - self.observations.y) * scales / size)
-
-        def jacobian(values: Vector) -> Vector:
-            return np.asarray(slopes(tree(values), self.labels, inputs) * units * (scales / size)[:, None])
-
-        if not np.isfinite(np.sum(residuals(first / units) ** 2) + np.sum(jacobian(first / units) ** 2)):
-            return None
-        result = least_squares(
-            residuals, first / units, jacobian, ftol=_TOLERANCE, xtol=_TOLERANCE, gtol=1e-15, max_nfev=_STEPS
-        )
-        return tree(result.x), float(np.mean((result.fun * size) ** 2))
+    def _refine(self, best: _core.Expression, damping: float) -> _core.Expression:
+        """Levenberg-Marquardt to full precision."""
+        places = ties(self.labels) if self.labels else slice(None)
+        misfit, rounding = self.observations.misfit(best), _EPSILON * self.observations.size()
+        linear = Linearisation.at(best, self.labels, self.observations)
+        for _ in range(_STEPS):
+            explained = linear.residuals * linear.strengths**2 / (linear.strengths**2 + damping)
+            if not norm(explained) > np.sqrt(_TOLERANCE) * misfit + rounding:
+                break
+            values = best.constants + (linear.directions @ (explained / linear.strengths))[places]
+            trial = best.with_constants(np.nan_to_num(values).tolist())
+            if (reached := self.observations.misfit(trial)) < misfit:
+                best, misfit, damping = trial, reached, damping / 5
+                linear = Linearisation.at(best, self.labels, self.observations)
+            else:
+                damping = max(10 * damping, linear.strengths[-1] ** 2)
+        return best

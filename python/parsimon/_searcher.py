@@ -12,8 +12,9 @@ import numpy as np
 from parsimon import _core
 from parsimon._arguments import draw_seed, thread_count, whole_number
 from parsimon._progress import live_progress
+from parsimon._residuals import Observations
 from parsimon._table import Inputs, Table, Vector, read_table, read_vector, read_weights, target_name
-from parsimon._uncertainty import Deferred, Observations
+from parsimon._uncertainty import Deferred
 from parsimon.batch import as_formulas
 from parsimon.formula import Formula
 from parsimon.front import Front

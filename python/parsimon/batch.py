@@ -10,8 +10,9 @@ from parsimon import _core
 from parsimon._arguments import is_single, thread_count, whole_number
 from parsimon._features import Feature
 from parsimon._frame import Frame
+from parsimon._residuals import Observations
 from parsimon._table import Inputs, Vector, read_table, read_vector, stack
-from parsimon._uncertainty import Deferred, Observations
+from parsimon._uncertainty import Deferred
 from parsimon.formula import Formula
 
 

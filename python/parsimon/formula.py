@@ -15,9 +15,10 @@ from parsimon._features import Feature
 from parsimon._fitting import Fit, check_parameters
 from parsimon._frame import Frame, refuse_repeats
 from parsimon._importance import total_effects
+from parsimon._residuals import Observations, blocks, slopes, ties
 from parsimon._schema import NUMBERED, PLAIN, Schema
 from parsimon._table import Inputs, Table, Vector, finite, read_frame, read_vector, read_weights, target_name
-from parsimon._uncertainty import Deferred, Observations, Uncertainty, blocks, slopes, ties
+from parsimon._uncertainty import Deferred, Uncertainty
 
 if TYPE_CHECKING:
     import sympy
@@ -138,10 +139,10 @@ class Formula:
         observations = Observations.copied(inputs, read_vector(y, frame.rows, "y"), weights, loss == "relative")
         guessed = set(form.parameters) - set(self.parameters) - set(start)
         with np.errstate(all="ignore"):
-            result = Fit(form._expression, form._labels, observations).solve(guessed)
-        if result is None:
-            raise ValueError(f"cannot fit {self}: from its starting values it is not finite on every row")
-        fitted, error = result[0], result[1] / (1 if weights is None else float(weights.mean()))
+            fitted = Fit(form._expression, form._labels, observations).solve(guessed)
+            if fitted is None:
+                raise ValueError(f"cannot fit {self}: from its starting values it is not finite on every row")
+            error = float(np.square(observations.misfit(fitted)) / (frame.rows if weights is None else weights.sum()))
         uncertainty = Deferred(fitted, form._labels, observations)
         return Formula(fitted, form._schema, form._labels, error, uncertainty, inputs.ranges())
 

@@ -1,0 +1,109 @@
+"""The residuals of a formula, and how they move with its constants."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon import _core
+from parsimon._table import Inputs, Vector
+
+_BLOCK = 1 << 14
+"""Rows of the Jacobian that are held at once."""
+_RANK_TOLERANCE = 1e-13
+
+Labels = Sequence[str | None]
+"""For each free constant of a tree, the parameter that it stands for. Empty if none has a name."""
+
+
+def ties(labels: Labels) -> NDArray[np.intp]:
+    """For each constant of the tree, its place among the distinct ones: a repeated parameter counts once."""
+    places: dict[str | int, int] = {}
+    return np.array([places.setdefault(label or index, len(places)) for index, label in enumerate(labels)], np.intp)
+
+
+def slopes(expression: _core.Expression, labels: Labels, inputs: Inputs) -> Vector:
+    """The Jacobian, with a column for each distinct constant."""
+    jacobian = inputs.jacobian(expression).T
+    return jacobian @ np.eye(ties(labels).max() + 1)[ties(labels)] if labels else jacobian
+
+
+def norm(values: Vector) -> Vector:
+    """Along the last axis, and without squaring values that may be near 1e200."""
+    sizes = np.abs(values).max(axis=-1, keepdims=True, initial=np.finfo(float).tiny)
+    return np.asarray(np.linalg.norm(values / sizes, axis=-1) * sizes[..., 0])
+
+
+def blocks(rows: int) -> list[slice]:
+    return [slice(start, start + _BLOCK) for start in range(0, rows, _BLOCK)]
+
+
+@dataclass(frozen=True)
+class Observations:
+    """The data of a fit."""
+
+    inputs: Inputs
+    y: Vector
+    weights: Vector | None = None
+    is_relative: bool = False
+
+    @classmethod
+    def copied(cls, inputs: Inputs, y: Vector, weights: Vector | None, is_relative: bool) -> "Observations":
+        """With arrays of its own, so that the user may go on to change theirs."""
+        columns = {variable: np.array(values, np.float64) for variable, values in inputs.columns.items()}
+        return cls(Inputs(columns, inputs.rows), y.copy(), None if weights is None else weights.copy(), is_relative)
+
+    def scales(self) -> Vector:
+        """What each residual is multiplied by before it is squared."""
+        scales = np.ones(len(self.y)) if self.weights is None else np.sqrt(self.weights)
+        if self.is_relative and not self.y[scales > 0].all():
+            raise ValueError("the relative loss divides by y, and y has a zero")
+        return np.divide(scales, np.abs(self.y), out=scales, where=scales > 0) if self.is_relative else scales
+
+    def residuals(self, expression: _core.Expression) -> Vector:
+        """Scaled. A row without weight counts for nothing, even if the formula is undefined there."""
+        scales = self.scales()
+        return np.where(scales > 0, (self.y - self.inputs.evaluate(expression)[0]) * scales, 0)
+
+    def misfit(self, expression: _core.Expression) -> float:
+        """The root of the sum of squares."""
+        return float(norm(self.residuals(expression)))
+
+    def size(self) -> float:
+        """The misfit of a formula that is zero."""
+        return float(norm(self.y * self.scales()))
+
+    def take(self, rows: slice) -> "Observations":
+        weights = None if self.weights is None else self.weights[rows]
+        return Observations(self.inputs.take(rows), self.y[rows], weights, self.is_relative)
+
+
+@dataclass(frozen=True)
+class Linearisation:
+    """The singular value decomposition of the scaled Jacobian, without the directions that change nothing.
+
+    It goes through QR, since the core's normal equations lose half the digits: too many for a line through timestamps.
+    """
+
+    directions: Vector
+    """A column for each, in the units of the constants."""
+    strengths: Vector
+    residuals: Vector
+    """The part of the residuals along each direction."""
+    undetermined: NDArray[np.bool_]
+
+    @classmethod
+    def at(cls, expression: _core.Expression, labels: Labels, observations: Observations) -> "Linearisation":
+        factors: list[Any] = []
+        for part in map(observations.take, blocks(len(observations.y))):
+            jacobian = slopes(expression, labels, part.inputs) * part.scales()[:, None]
+            factors.append(np.linalg.qr(np.nan_to_num(np.column_stack([jacobian, part.residuals(expression)])), "r"))
+        # The zeros make sure of a direction for each constant, however few the rows.
+        factor = np.nan_to_num(np.vstack([*factors, np.zeros((factors[0].shape[1],) * 2)]))
+        sizes = np.where(factor.any(axis=0), np.abs(factor).max(axis=0), 1)[:-1]
+        left, strengths, right = np.linalg.svd(factor[:, :-1] / sizes, full_matrices=False)
+        is_firm = strengths > _RANK_TOLERANCE * strengths.max(initial=0)
+        undetermined = (np.abs(right[~is_firm]) > 1e-6).any(axis=0)
+        return cls((right[is_firm] / sizes).T, strengths[is_firm], factor[:, -1] @ left[:, is_firm], undetermined)

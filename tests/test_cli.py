@@ -1,0 +1,162 @@
+"""The `parsimon` command."""
+
+import csv
+import io
+import re
+import shlex
+import subprocess
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from parsimon import Formula, Front, _core
+from parsimon.cli.arguments import FORMATS
+
+ROOT = Path(__file__).parent.parent
+QUICK = ["--max-generations", 8, "--jobs", 1]
+
+
+@pytest.fixture
+def table(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"sample": [f"S{row}" for row in range(41)], "force": 0.0, "lab": 7, "remark": None})
+    frame = frame.assign(mass=rng.uniform(1, 9, 41), speed=rng.uniform(1, 9, 41))
+    frame["force"] = frame["mass"] * frame["speed"] ** 2
+    frame.loc[3, "mass"], frame.loc[5, "remark"] = np.nan, "wet"
+    frame.to_csv(tmp_path / "table.csv")
+    return frame
+
+
+def test_fit_says_what_it_used_and_prints_the_law(cli, table):
+    code, output, notices = cli("fit", "table.csv", "--target", "Force", *QUICK)
+    assert code == 0
+    assert notices.splitlines() == [
+        "Explaining 'force' with 'mass', 'speed'.",
+        "Left out column 'lab', which is constant.",
+        "Left out column 'remark', which is empty in most rows.",
+        "Left out column 'sample', which is a label.",
+        "Left out column 1, which has no name.",
+        "Left out 1 incomplete row(s), with a missing or infinite value in 'mass': row 5.",
+    ]
+    assert re.search(r"^\* .* (mass\*speed\*\*2|speed\*\*2\*mass)$", output, re.MULTILINE)
+    assert "fitted on 32 rows, with 8 held out" in output
+
+
+def test_the_errors_are_those_of_rows_that_the_search_never_saw(cli, table, monkeypatch):
+    seen, search = [], _core.search
+    monkeypatch.setattr(_core, "search", lambda request: seen.append(request["y"]) or search(request))
+    _, output, _ = cli("fit", "table.csv", "--target", "force", "--loss", "squared", "--output", "m.json", *QUICK)
+    rows = table.dropna(subset="mass")
+    is_fitted = np.isclose(rows["force"].to_numpy()[:, None], seen[0], rtol=1e-14).any(axis=1)
+
+    def errors(predicted):
+        return [np.sqrt(np.mean((predicted - rows["force"])[part] ** 2)) for part in (is_fitted, ~is_fitted)]
+
+    listed = list(map(float, output.splitlines()[2].split()[2:4]))
+    assert listed == pytest.approx(errors(Front.load("m.json")[1].predict(rows)), rel=1e-4)
+    design = np.column_stack([np.ones(40), rows["mass"], rows["speed"]])
+    baseline = design @ np.linalg.lstsq(design[is_fitted], rows["force"][is_fitted])[0]
+    listed = list(map(float, re.search(r"has error (\S+), held out (\S+)\.", output).groups()))
+    assert listed == pytest.approx(errors(baseline), rel=1e-4)
+
+
+def test_a_saved_model_predicts_and_exports(cli, table):
+    cli("fit", "table.csv", "--target", "force", "--output", "model.json", *QUICK)
+    code, output, notices = cli("predict", "model.json", "table.csv", "--interval", 0.95)
+    result = pd.read_csv(io.StringIO(output))
+    assert (code, notices) == (0, "No prediction for row 5, where a value is missing or infinite.\n")
+    assert list(result.columns[-3:]) == ["predicted force low", "predicted force high", "predicted force"]
+    np.testing.assert_allclose(result.iloc[:, -1], table["mass"] * table["speed"] ** 2)
+    exports = {name: cli("export", "model.json", "--to", name)[1] for name in FORMATS}
+    assert exports["excel"] in ("=F2*G2^2\n", "=G2^2*F2\n")
+    assert Formula.parse(exports["text"]) == Formula.from_json(exports["json"]) == Formula.load("model.json")
+    assert len(set(exports.values()) - {""}) == len(FORMATS)
+    assert cli("export", "model.json", "--index", 0, "--digits", 1)[1] == f"{Front.load('model.json')[0].rounded(1)}\n"
+
+
+def test_codes_can_be_declared_categories_and_a_rare_one_is_never_held_out(cli):
+    codes = np.array([1] + [2, 3] * 15)
+    pd.DataFrame({"code": codes, "y": 5.0 * (codes == 2) + 1}).to_csv("codes.csv", index=False)
+    arguments = ["--categorical", "code", "--holdout", 0.9, "--output", "m.json"]
+    assert "'code=1', 'code=2', 'code=3'" in cli("fit", "codes.csv", "--target", "y", *arguments, *QUICK)[2]
+    assert Front.load("m.json").rows == 3
+    assert cli("predict", "m.json", "codes.csv")[0] == 0
+
+
+def test_predict_writes_plain_csv_in_which_text_stays_text(cli):
+    Formula.parse("2*x").save("model.json")
+    Path("in.csv").write_text("id;=SUM(A1);x\n007;@cmd;-1,5\n008;\x1b[2J;2\n")
+    rows = list(csv.reader(io.StringIO(cli("predict", "model.json", "in.csv")[1])))
+    assert rows == [
+        ["id", "'=SUM(A1)", "x", "predicted"],
+        ["007", "'@cmd", "-1.5", "-3.0"],
+        ["008", r"\x1b[2J", "2", "4.0"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("fit table.csv --target froce", "no column 'froce'; did you mean 'force'?"),
+        ("fit table.csv --target force --ignore sped", "did you mean 'speed'?"),
+        ("fit table.csv --target sample", "must be numbers, but column 'sample' has 'S0'"),
+        ("fit table.csv --target force --use lab", "no column is left"),
+        ("fit table.csv --target force --output table.csv", "different files"),
+        ("fit table.csv --target force --report nowhere/r.html", "cannot be written"),
+        ("fit table.csv --target force --holdout 20", "--holdout"),
+        ("fit table.csv --target force --max-time -1", "positive number of seconds"),
+        ("fit table.csv --target force --operators add,foo", "no operator"),
+        ("fit table.csv", "required: --target"),
+        ("fit other.csv --target force", "other.csv: No such file"),
+        ("predict table.csv table.csv", "not a model"),
+    ],
+)
+def test_an_error_is_one_line_and_a_failing_exit(cli, table, arguments, cause):
+    code, output, notices = cli(*arguments.split())
+    assert (code != 0, output) == (True, "")
+    assert re.fullmatch(f"parsimon( fit)?: error: .*{re.escape(cause)}.*", notices.splitlines()[-1])
+
+
+def test_an_interrupted_fit_still_saves_its_front(cli, table, monkeypatch):
+    class Interrupted:
+        def __init__(self, outcome):
+            self.__dict__ = {name: getattr(outcome, name) for name in dir(outcome) if not name.startswith("_")}
+            self.interruption = KeyboardInterrupt()
+
+    monkeypatch.setattr(_core, "search", lambda request, search=_core.search: Interrupted(search(request)))
+    code, output, _ = cli("fit", "table.csv", "--target", "force", "--output", "model.json", *QUICK)
+    assert code == 130
+    assert f"force = {Formula.load('model.json')}" in output
+
+
+def test_the_report_is_one_page_in_which_names_stay_text(cli, table):
+    table.rename(columns={"force": "<script>", "mass": '"><b>$x^$ 重'}).to_csv("odd.csv", index=False)
+    assert cli("fit", "odd.csv", "--target", "<script>", "--report", "report.html", *QUICK)[0] == 0
+    tags, page = [], HTMLParser()
+    page.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    page.feed(Path("report.html").read_text("utf-8"))
+    names = [tag for tag, _ in tags]
+    assert (names.count("img"), "math" in names, {"script", "b"} & set(names)) == (8, True, set())
+    assert all(attributes.get("src", attributes.get("href", "data:")).startswith("data:") for _, attributes in tags)
+
+
+def test_a_table_can_come_through_a_pipe_in_any_locale(tmp_path, monkeypatch):
+    Formula.parse("2*θ").save(tmp_path / "model.json")
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    command = [sys.executable, "-m", "parsimon", "predict", tmp_path / "model.json", "-"]
+    assert subprocess.check_output(command, input="θ\n1.5\n".encode()).decode().split() == ["θ,predicted", "1.5,3.0"]
+
+
+@pytest.mark.parametrize("page", ["tutorial.md", "command-line.md"])
+def test_the_commands_in_the_docs_run(cli, page, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    blocks = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    commands = [shlex.split(line, comments=True) for line in "".join(blocks).replace("\\\n", "").splitlines()]
+    assert commands
+    for program, *arguments in commands:
+        code, output, notices = cli(*arguments)
+        assert (program, code, bool(output)) == ("parsimon", 0, True), notices

@@ -1,0 +1,133 @@
+"""Tables as people save them give the clean file's result, or a message that names the cause."""
+
+import csv
+import io
+from datetime import date
+
+import openpyxl
+import pandas as pd
+import pytest
+from parsimon import Formula
+
+CLEAN = """site,cut,wood,mass
+Zürich,2024-01-15,oak,1200.5
+Bern,2024-02-03,ash,0.25
+Genève,2024-03-02,oak,-3
+Chur,2024-01-02,ash,2000
+"""
+EXPECTED = [1314.5, 33.25, 158, 2001]
+SEMICOLONS = CLEAN.replace(",", ";")
+
+
+def dated(layout):
+    text = CLEAN
+    for day in [date(2024, 1, 15), date(2024, 2, 3), date(2024, 3, 2), date(2024, 1, 2)]:
+        text = text.replace(str(day), f'"{day.strftime(layout)}"')
+    return text
+
+
+@pytest.fixture
+def predict(cli, tmp_path):
+    frame = pd.read_csv(io.StringIO(CLEAN), parse_dates=["cut"])
+    formula = Formula.parse("mass + 100*`wood=oak` + `cut [days since 2024-01-01]`").fit(frame, EXPECTED)
+    formula.save(tmp_path / "model.json")
+
+    def run(content, *options, name="table.csv"):
+        if content is not None:
+            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        code, output, notices = cli("predict", "model.json", name, *options)
+        return [float(row[-1] or "nan") for row in list(csv.reader(io.StringIO(output)))[1:]] if code == 0 else notices
+
+    return run
+
+
+SAME = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "old line ends": CLEAN.replace("\n", "\r"),
+    "byte order mark": "mass,cut,wood\n1200.5,2024-01-15,oak\n.25,2024-02-03,ash\n"
+    "-3,2024-03-02,oak\n2e3,2024-01-02,ash".encode("utf-8-sig"),
+    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "spaces": CLEAN.replace(",", " , ") + "   \n",
+    "decimal commas": SEMICOLONS.replace(".", ","),
+    "thousands points": SEMICOLONS.replace(".", ",").replace("1200", "1.200").replace("2000", "2.000"),
+    "thousands commas": CLEAN.replace("1200.5", '"1,200.5"').replace("2000", '"2,000"'),
+    "separator line": "sep=;\n" + SEMICOLONS,
+    "title": "Timber, 2024\nmeasured,mass\n\n" + CLEAN,
+    "units row": CLEAN.replace("mass\n", "mass\n,,,kg\n"),
+    "units in cells": CLEAN.replace("\n", " kg\n").replace("mass kg", "mass"),
+    "empty rows": CLEAN.replace("\nBern", "\n\n,,,\n , , ,\nBern"),
+    "totals and a note": CLEAN + "Total,,,3197.75\n\nSource: our own\n",
+    "letter case": CLEAN.replace("mass", "MASS ").replace("oak,-3", "Oak,-3"),
+    "day first": dated("%d/%m/%Y"),
+    "month first": dated("%m/%d/%Y 12:00 AM"),
+    "dotted dates": dated("%d.%m.%y"),
+    "month names": dated("%b %d, %Y"),
+    "time zones": dated("%Y-%m-%dT02:00+02:00"),
+}
+
+
+@pytest.mark.parametrize("kind", SAME)
+def test_a_file_as_people_save_it_gives_the_clean_result(kind, predict):
+    assert predict(SAME[kind]) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (CLEAN.replace("0.25", "about 0.25"), "row 3 of column 'mass' has 'about 0.25', which is not a number"),
+        (
+            CLEAN.replace("\n", " kg\n").replace("mass kg", "mass").replace("-3 kg", "-3 g"),
+            "row 4 of column 'mass' has '-3 g'",
+        ),
+        (CLEAN.replace("0.25", "0,25"), "row 3 has 5 cells, and the header has 4"),
+        (SEMICOLONS.replace("0.25", "0,25"), "has '0,25', which is not written the way"),
+        (CLEAN.replace("2024-02-03", "2024-02-30"), "row 3 of column 'cut' has '2024-02-30', which is not a date"),
+        (CLEAN.replace("Bern", '"Bern'), "line 3 of table.csv is not valid CSV"),
+        (CLEAN.replace("ash,0", "fir,0"), "row 3 of column 'wood' has 'fir', which the fit never saw"),
+        (CLEAN.replace("site", "mass"), "more than one column named 'mass'"),
+        (CLEAN.replace("mass", "mas"), "no column 'mass'; did you mean 'mas'?"),
+        (CLEAN.split("\n")[0], "no rows below it"),
+        ("", "is empty"),
+    ],
+)
+def test_what_cannot_be_read_is_one_line_with_the_cause(content, cause, predict):
+    message = predict(content)
+    assert cause in message
+    assert message.count("\n") == 1
+
+
+def test_what_is_ambiguous_takes_an_option(predict):
+    thousands = "cut;wood;mass\n2024-01-01;ash;1,234\n2024-01-01;ash;5\n"
+    assert "could be 1234.0 or 1.234. Pass --decimal" in predict(thousands)
+    assert (predict(thousands, "--decimal", "comma"), predict(thousands, "--decimal", "point")) == (
+        [1.234, 5],
+        [1234, 5],
+    )
+    days = "cut,wood,mass\n01/02/2024,ash,0\n"
+    assert "Pass --dates" in predict(days)
+    assert (predict(days, "--dates", "dmy"), predict(days, "--dates", "mdy")) == ([31], [1])
+
+
+@pytest.mark.parametrize("gap", ["", "NA", "n/a", "#DIV/0!", "-", "inf"])
+def test_a_gap_keeps_its_row_and_gets_no_prediction(gap, predict):
+    assert predict(CLEAN.replace("1200.5", gap)) == pytest.approx([float("nan"), *EXPECTED[1:]], nan_ok=True)
+
+
+def test_workbooks_and_parquet_give_the_same(predict, tmp_path):
+    frame = pd.read_csv(io.StringIO(CLEAN), parse_dates=["cut"])
+    frame.set_index(pd.Index([4, 1, 7, 2])).to_parquet(tmp_path / "table.parquet")
+    assert predict(None, name="table.parquet") == EXPECTED
+
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on the mass", "of timber"])
+    data = book.create_sheet("data")
+    for row in [["A title"], [], frame.columns, *frame.to_numpy().tolist()]:
+        data.append([None, *row])
+    data["E5"] = "0,25"
+    book.save(tmp_path / "TABLE.XLSX")
+    assert predict(None, name="TABLE.XLSX") == EXPECTED
+    assert "no sheet 'date'; did you mean 'data'?" in predict(None, "--sheet", "date", name="TABLE.XLSX")
+    assert "cannot be read as a workbook" in predict(CLEAN, name="broken.xlsx")
+    assert "Parquet" in predict(CLEAN, name="broken.parquet")
