@@ -53,6 +53,7 @@ SAME = {
     "decimal commas": SEMICOLONS.replace(".", ","),
     "thousands points": SEMICOLONS.replace(".", ",").replace("1200", "1.200").replace("2000", "2.000"),
     "thousands commas": CLEAN.replace("1200.5", '"1,200.5"').replace("2000", '"2,000"'),
+    "padding": CLEAN.replace("oak", "oak\0"),
     "separator line": "sep=;\n" + SEMICOLONS,
     "title": "Timber, 2024\nmeasured,mass\n\n" + CLEAN,
     "units row": CLEAN.replace("mass\n", "mass\n,,,kg\n"),

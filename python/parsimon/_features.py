@@ -56,7 +56,8 @@ class Feature:
         if isinstance(column, Categories):
             column = self._converted(column, {"f": "float64", "M": "datetime64[us]", "m": "timedelta64[us]"}[kind])
         if column.dtype.kind not in ("biuf" if kind == "f" else kind):
-            raise ValueError(f"column {self.source!r} must hold {self._expected()}, but its type is {column.dtype}")
+            held = {"M": "dates", "m": "durations", "c": "complex numbers"}.get(column.dtype.kind, "plain numbers")
+            raise ValueError(f"column {self.source!r} must hold {self._expected()}, but it has {held}")
         if self.unit is None:
             return np.require(column, np.float64, ["ALIGNED"])
         return np.asarray((column - np.datetime64(self.origin) if self.origin else column) / _UNITS[self.unit])

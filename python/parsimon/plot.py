@@ -103,7 +103,7 @@ def history(history: History, column: str = "best_error", *, ax: Axes | None = N
     ax.plot(history[column], color=_BLUE, marker="o" if len(history) == 1 else "")
     for count, generation in enumerate(np.flatnonzero(np.diff(history["restarts"])) if "restarts" in history else []):
         ax.axvline(int(generation) + 1, color=_GREY, linewidth=0.6, linestyle=":", label=None if count else "restart")
-        ax.legend(frameon=False)
+        ax.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), borderpad=0)
     if "error" in column:
         _logarithmic(ax, history[column])
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -30,6 +30,9 @@ def to_latex(formula: "Formula") -> str:
 
 def to_mathml(formula: "Formula") -> str:
     [text] = formula._expression.export("mathml", _spelt(formula, _mathml_symbol, _mathml_text))
+    if "<mfrac>" not in text:
+        # Browsers set stretchy parentheses wide apart even when they do not stretch.
+        text = re.sub(r"<mo>(?=[()])", '<mo stretchy="false">', text)
     return f'<math displaystyle="true"><mrow>{text}</mrow></math>'
 
 

@@ -39,8 +39,11 @@ def _workbook(path: Path, data: bytes) -> list[Grid]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except CalamineError as error:
         raise ValueError(f"{path} cannot be read as a workbook: {error}") from None
     return [Grid(name, rows, range(1, len(rows) + 1)) for name, rows in sheets.items()]
@@ -66,7 +69,8 @@ def _delimited(path: Path, data: bytes) -> Grid:
     decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if decoded is None:
         raise ValueError(f"{path} is not text; a workbook or a Parquet file needs its usual ending, such as .xlsx")
-    text = str(decoded)
+    # Fixed-width exports pad their text with NUL.
+    text = str(decoded).replace("\0", "")
     sample = "\n".join([line for line in text[:20_000].splitlines() if line.strip()][:_SNIFFED_LINES])
     dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or "\t"
