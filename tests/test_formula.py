@@ -66,6 +66,14 @@ def test_predictions_match_numpy_across_tiles(rows):
     np.testing.assert_allclose(Formula.parse("2.5*exp(x3)/x1**3").predict(X), expected, rtol=1e-14)
 
 
+def test_threads_change_no_prediction_and_miss_no_gap():
+    X, formula = np.random.default_rng(0).uniform(1, 2, (400_001, 2)), Formula.parse("1e200*sin(x0)/x1")
+    np.testing.assert_array_equal(formula.predict(X, n_jobs=3), formula.predict(X, n_jobs=1))
+    X[-1, 1] = np.inf
+    with pytest.raises(ValueError, match="'x1' has infinity in row 400000"):
+        formula.predict(X, n_jobs=3)
+
+
 def test_the_printed_front_is_what_is_computed():
     x = np.linspace(1, 9, 60)
     y = 0.00012345 * x**2.5 * (1 + 0.01 * np.random.default_rng(0).normal(size=60))

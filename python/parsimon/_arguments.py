@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from parsimon import _core
+
 
 def whole_number(value: Any, name: str, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) < 2**63:
@@ -18,9 +20,7 @@ def thread_count(n_jobs: int | None) -> int:
         raise ValueError(f"n_jobs must be None, a number of threads up to 1024, or negative, not {n_jobs!r}")
     if n_jobs is not None and n_jobs > 0:
         return int(n_jobs)
-    from joblib import cpu_count
-
-    return max(1, int(cpu_count()) + 1 + int(n_jobs or -1))
+    return max(1, _core.cores() + 1 + int(n_jobs or -1))
 
 
 def is_single(dtype: Any) -> bool:

@@ -9,10 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon import _core
+from parsimon._arguments import thread_count
 from parsimon._features import Feature, features_of
 from parsimon._features import Vector as Vector
 from parsimon._frame import Frame, refuse_repeats
 from parsimon._schema import PLAIN, Schema
+
+_ROWS_A_THREAD = 125_000
+"""Fewer do not pay for starting it."""
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,11 @@ class Inputs:
     columns: Mapping[int, Vector]
     rows: int
 
-    def evaluate(self, expression: _core.Expression) -> tuple[Vector, bool]:
+    def evaluate(self, expression: _core.Expression, n_jobs: int | None = 1) -> tuple[Vector, bool]:
         """The values, and whether they and the inputs are all finite."""
-        return _core.predict(expression, self._read_by(expression), self.rows)
+        shares = self.rows // _ROWS_A_THREAD
+        threads = min(shares, thread_count(n_jobs)) if shares > 1 else 1
+        return _core.predict(expression, self._read_by(expression), self.rows, threads)
 
     def jacobian(self, expression: _core.Expression) -> Vector:
         """A row for each free constant. Where a slope is undefined, as that of sqrt(c*x) at 0, it is zero."""

@@ -106,10 +106,13 @@ class Formula:
         columns = self._expression.columns
         return self._expression.complexity(measure, {column: ranges.get(column, (-1.0, 1.0)) for column in columns})
 
-    def predict(self, X: Any) -> Vector:
-        """Its value on each row, in float64. Where it is undefined that is NaN or infinite, with one warning."""
+    def predict(self, X: Any, n_jobs: int | None = None) -> Vector:
+        """Its value on each row, in float64. Where it is undefined that is NaN or infinite, with one warning.
+
+        A long table is shared among `n_jobs` threads, by default every core. The result does not depend on it.
+        """
         frame = read_frame(X, self._schema)
-        predictions, is_finite = self._inputs(frame, checked=False).evaluate(self._expression)
+        predictions, is_finite = self._inputs(frame, checked=False).evaluate(self._expression, n_jobs)
         if not is_finite:
             columns, rows = self._inputs(frame).columns.values(), np.flatnonzero(~np.isfinite(predictions))
             cause = self._expression.first_fault([values[rows[0]] for values in columns])

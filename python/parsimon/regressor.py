@@ -48,13 +48,14 @@ class SymbolicRegressor(Searcher, RegressorMixin, BaseEstimator):  # type: ignor
             X = read_array(X)
             self._check_width(X.shape[1])
             # The formula checks the columns that it reads, and scikit-learn's rules ask for the others too.
-            return self.model_.predict(X if len(self.model_.variables) == X.shape[1] else read_table(X).values)
+            X = X if len(self.model_.variables) == X.shape[1] else read_table(X).values
+            return self.model_.predict(X, self.n_jobs)
         for name in getattr(self, "feature_names_in_", ()):
             if name not in frame.places:
                 raise ValueError(f"X has no column {name!r}; {suggestion(name, frame.names)}")
         if not hasattr(self, "feature_names_in_") and not any(map(NUMBERED.fullmatch, frame.names)):
             self._check_width(len(frame.names))
-        return self.model_.predict(frame)
+        return self.model_.predict(frame, self.n_jobs)
 
     def choose(self, rule: str | int | None = None, *, X: Any = None, y: Any = None, sample_weight: Any = None) -> Self:
         """Makes another formula the model: by a rule as for `choice`, or by its loss on validation data."""

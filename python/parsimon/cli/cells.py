@@ -19,6 +19,7 @@ from parsimon.cli.spelling import MARKS, dates, quantity
 
 _NO_TEXT = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
 _NO_VALUE = re.compile(r"|n/?a|n\.?d\.?|nan|null|none|[-\N{EN DASH}\N{EM DASH}?.]+|#[a-z/0]+[!?]?", re.IGNORECASE)
+_SAMPLE = 200
 _CODE_LENGTH = 2
 """Up to this length letter case tells categories apart, as in the genotypes AA and Aa."""
 
@@ -48,11 +49,19 @@ class Conventions:
         """The decimal marks that the file is seen to use."""
         if self.options.decimal is not None:
             return {self.options.decimal}
-        texts = [[cell for cell in column if isinstance(cell, str)] for column in self.columns]
-        with_comma = {cell for column in texts if "," in "".join(column) for cell in column if "," in cell}
-        if "comma" not in (marks := _certain(found[0] for cell in with_comma if (found := quantity(cell)))):
-            return marks | _certain(found[0] for column in texts for cell in column[:1000] if (found := quantity(cell)))
-        return _certain(found[0] for column in texts for cell in set(column) if (found := quantity(cell)))
+        # Only the columns with a comma can show anything but points, so of the others a sample is enough.
+        cells = {
+            cell
+            for column in self.columns
+            for cell in (column if "," in _joined(column) else column[:_SAMPLE])
+            if isinstance(cell, str)
+        }
+        return _certain(found[0] for cell in cells if (found := quantity(cell)))
+
+
+def _joined(cells: Sequence[Any]) -> str:
+    """All the text in a column."""
+    return "".join([cell for cell in cells if isinstance(cell, str)])
 
 
 def _certain(readings: Iterable[Mapping[str, Any]]) -> set[str]:
@@ -71,14 +80,20 @@ class Cells:
         values = self.values()
         return self.categories() if values is None else values
 
+    def plain_numbers(self) -> np.ndarray[Any, Any] | None:
+        """The quick way, for a column in which every cell is empty or reads as Python reads it."""
+        with suppress(ValueError, TypeError):
+            numbers = np.array([np.nan if cell == "" else float(cell) for cell in self.cells])
+            # Python reads 2024_01 as a number, and 1.234 may have a point between its thousands.
+            text = _joined(self.cells)
+            if "_" not in text and ("." not in text or "comma" not in self.conventions.marks):
+                return numbers
+        return None
+
     def values(self, quiet: bool = False) -> np.ndarray[Any, Any] | None:
         """The numbers or dates, with NaN or NaT for what is missing. None if the column is text."""
-        with suppress(ValueError, TypeError):
-            numbers = np.array(self.cells, float)
-            # Python reads 2024_01 as a number, and 1.234 may have a point between its thousands.
-            texts = "".join(cell for cell in self.cells if isinstance(cell, str))
-            if numbers.ndim == 1 and "_" not in texts and ("." not in texts or "comma" not in self.conventions.marks):
-                return numbers
+        if (numbers := self.plain_numbers()) is not None:
+            return numbers
         counts = Counter({cell: count for cell, count in Counter(self._hashable).items() if not is_missing(cell)})
         if counts and all(isinstance(cell, timedelta) for cell in counts):
             return np.array([cell if cell in counts else None for cell in self.cells], "timedelta64[us]")

@@ -72,6 +72,8 @@ def _read(sheet: Sheet, feature: Feature, formula: Formula) -> Column:
 
 def _echo(cells: Cells) -> Sequence[Any]:
     """The cells as they were, but numbers with a decimal point and nothing else around them."""
+    if cells.plain_numbers() is not None and set(map(type, cells.cells)) == {str}:
+        return cells.cells
     numbers = None
     with suppress(ValueError):
         numbers = cells.values(quiet=True)

@@ -1,10 +1,12 @@
 """Finding the table among a file's cells: past titles, units, empty rows, totals and footnotes."""
 
+import gc
 import re
 import unicodedata
 from argparse import Namespace
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from parsimon._frame import Column
@@ -49,7 +51,15 @@ class Sheet:
 
 def read_sheet(options: Namespace, wanted: Collection[str]) -> Sheet:
     """The table of a file. The `wanted` names tell the header from other text."""
-    grids = read_grids(options.table)
+    # Looking for cycles among a million rows of cells would take longer than reading them.
+    gc.disable()
+    try:
+        return _find_table(read_grids(options.table), options, wanted)
+    finally:
+        gc.enable()
+
+
+def _find_table(grids: list[Grid], options: Namespace, wanted: Collection[str]) -> Sheet:
     names = [grid.name for grid in grids if grid.name is not None]
     if options.sheet is not None:
         grids = [grid for grid in grids if grid.name is not None and key(grid.name) == key(options.sheet)]
@@ -66,7 +76,7 @@ def read_sheet(options: Namespace, wanted: Collection[str]) -> Sheet:
     if grid.has_layout and all(is_value(cell) for cell in grid.rows[top] if cell != "") and not keys & set(header):
         raise ValueError(f"row {grid.lines[top]} should name the columns, but it holds values")
 
-    body = [place for place in range(top + 1, len(grid.rows)) if any(grid.rows[place]) or _filled(grid.rows[place])]
+    body = [place for place, row in enumerate(grid.rows) if place > top and (any(row) or _filled(row))]
     if grid.has_layout:
         body = _trimmed(grid, body, _filled(header))
     if not body:
@@ -131,4 +141,4 @@ def _transposed(grid: Grid, body: list[int], width: int) -> list[Sequence[Any]]:
             raise ValueError(f"{cells}; a value with the separator in it, such as a decimal comma, needs quotes")
         if len(row) < width:
             rows[index] = [*row, *[""] * (width - len(row))]
-    return [[row[place] for row in rows] for place in range(width)]
+    return [list(map(itemgetter(place), rows)) for place in range(width)]

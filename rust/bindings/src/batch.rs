@@ -1,6 +1,6 @@
 //! Predicting, scoring and fitting, with the GIL released.
 
-use ndarray::ArrayView1;
+use ndarray::{ArrayView1, s};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use parsimon_evolve::Workers;
 use parsimon_numeric::batch::{self, Target};
@@ -52,14 +52,23 @@ pub fn predict<'py>(
     expression: &Expression,
     columns: Vec<Vector<'py>>,
     rows: usize,
+    threads: usize,
 ) -> PyResult<(Bound<'py, PyArray1<f64>>, bool)> {
     let (tree, columns) = compact(expression, &columns, rows)?;
     // NumPy's own allocation gets huge pages, and `empty` spares a pass over them.
     let predictions = py.import("numpy")?.call_method1("empty", (rows,))?.cast_into::<PyArray1<f64>>()?;
     let mut writable = predictions.readwrite();
     let values = writable.as_slice_mut()?;
-    let finite = py.detach(|| batch::predict(&tree, &columns, values));
-    Ok((predictions, finite))
+    let (share, mut finite) = (rows.div_ceil(threads.max(1)).max(1), vec![true; threads.max(1)]);
+    let mut workers = Workers::<()>::new(finite.len()).map_err(value_error)?;
+    let jobs = values.chunks_mut(share).zip(&mut finite).enumerate();
+    py.detach(|| {
+        workers.for_each(jobs, |(part, (values, finite)), ()| {
+            let rest: Vec<_> = columns.iter().map(|column| column.slice(s![part * share..])).collect();
+            *finite = batch::predict(&tree, &rest, values);
+        });
+    });
+    Ok((predictions, !finite.contains(&false)))
 }
 
 /// One row for each free constant.

@@ -37,6 +37,12 @@ mod _core {
         kernel::level_name()
     }
 
+    /// The cores that the process may use, given its affinity and any container's quota.
+    #[pyfunction]
+    fn cores() -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from)
+    }
+
     #[pymodule_init]
     fn init(_module: &Bound<PyModule>) -> PyResult<()> {
         match std::env::var("PARSIMON_SIMD") {

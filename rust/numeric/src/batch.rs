@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use ndarray::{ArrayView1, ArrayView2, ArrayViewMut2, Axis, s};
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, s};
 use parsimon_tree::Node;
 
-use crate::{Machine, Real, Sample, variables};
+use crate::sample::FIRST_INPUT;
+use crate::{Machine, Real, Sample, kernel, variables};
 
 /// Values in one block: it should fit the second-level cache.
 const BLOCK_VALUES: usize = 1 << 16;
@@ -42,37 +43,33 @@ impl<T: Real> Blocks<T> {
 /// Rows that are predicted at once: their inputs and values should stay in the first-level cache.
 const TILE: usize = 512;
 
-/// Copies a tile of `columns` into `sample`, and tells whether every value in it is finite.
-fn load_tile(sample: &mut Sample<f64>, columns: &[ArrayView1<f64>], rows: Range<usize>) -> bool {
+fn load_tile(sample: &mut Sample<f64>, columns: &[ArrayView1<f64>], rows: Range<usize>) {
     sample.resize(rows.len());
-    let mut load = |(input, column): (usize, &ArrayView1<f64>)| {
-        let column = column.slice(s![rows.clone()]);
+    for (input, column) in columns.iter().enumerate() {
+        let tile = &mut sample.columns[FIRST_INPUT + input];
         match column.to_slice() {
-            Some(values) => sample.set_input(input, values.iter().copied()),
-            None => sample.set_input(input, (0..rows.len()).map(|row| column[row])),
+            Some(values) => tile.copy_from_slice(&values[rows.clone()]),
+            None => ArrayViewMut1::from(tile).assign(&column.slice_axis(Axis(0), rows.clone().into())),
         }
-        all_finite(sample.input(input))
-    };
-    columns.iter().enumerate().fold(true, |finite, column| load(column) & finite)
+    }
 }
 
-/// Has no early exit, so that it vectorises.
+/// Of a padded column. The kernel's sum of squares settles it quickly, unless that overflows.
 fn all_finite(values: &[f64]) -> bool {
-    #[allow(clippy::eq_op, reason = "x - x is zero exactly when x is finite")]
-    let bits = values.iter().fold(0, |bits, value| bits | (value - value).to_bits());
-    bits == 0
+    kernel::dot(values, values).is_finite() || values.iter().all(|value| value.is_finite())
 }
 
 /// Writes the formula's value on each row of `columns`, and tells whether all inputs and values are finite.
 pub fn predict(formula: &[Node], columns: &[ArrayView1<f64>], predictions: &mut [f64]) -> bool {
     let (mut sample, mut machine, mut finite) = (Sample::new(columns.len(), 0), Machine::default(), true);
+    // On no rows this only compiles the tape, which then serves every tile.
+    machine.values(formula, &sample);
     for (start, predictions) in (0..).step_by(TILE).zip(predictions.chunks_mut(TILE)) {
-        finite &= load_tile(&mut sample, columns, start..start + predictions.len());
-        // The tape that the first tile compiles serves them all.
-        let values =
-            if start == 0 { machine.values(formula, &sample) } else { &machine.run(&sample, 0..sample.rows())[0] };
-        finite &= all_finite(values);
-        predictions.copy_from_slice(values);
+        load_tile(&mut sample, columns, start..start + predictions.len());
+        let values = machine.run(&sample, 0..sample.rows());
+        finite &= all_finite(values.padded(0));
+        finite &= (0..columns.len()).all(|input| all_finite(sample.columns.padded(FIRST_INPUT + input)));
+        predictions.copy_from_slice(&values[0]);
     }
     finite
 }
