@@ -88,7 +88,9 @@ def compare_scoring(rng, kind, rows):
     theirs, their_errors = timed(operon.score, operon.individuals([operon.parse(text) for text in texts]))
     ours, our_errors = timed(parsimon.score, [parsimon.Formula.parse(text) for text in texts], X, y)
     agree = np.isclose(our_errors, their_errors, rtol=1e-2).mean()
-    print(f"score {kind:15}{rows:7} rows {ours / len(texts) * 1e6:7.2f} us  {theirs / ours:4.1f}x Operon  {agree:.0%} agree")
+    print(
+        f"score {kind:15}{rows:7} rows {ours / len(texts) * 1e6:7.2f} us  {theirs / ours:4.1f}x Operon  {agree:.0%} agree"
+    )
 
 
 def compare_fitting(rng, kind):

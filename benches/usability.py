@@ -65,4 +65,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         tables(values, Path(name))
     trees = Path(__file__).parent.parent / "examples" / "cherry_trees.csv"
-    print(f"The cherry trees, with no budget: {command('-m', 'parsimon', 'fit', trees, '--target', 'volume', repeats=1):.2f} s")
+    print(
+        f"The cherry trees, with no budget: {command('-m', 'parsimon', 'fit', trees, '--target', 'volume', repeats=1):.2f} s"
+    )

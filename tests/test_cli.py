@@ -86,6 +86,12 @@ def test_codes_can_be_declared_categories_and_a_rare_one_is_never_held_out(cli):
     assert cli("predict", "m.json", "codes.csv")[0] == 0
 
 
+def test_letter_case_tells_columns_apart_where_the_model_has_both(cli):
+    Formula.parse("T/t").save("model.json")
+    Path("in.csv").write_text("t,x\n1,2\n")
+    assert "no column 'T'" in cli("predict", "model.json", "in.csv")[2]
+
+
 def test_predict_writes_plain_csv_in_which_text_stays_text(cli):
     Formula.parse("2*x").save("model.json")
     Path("in.csv").write_text("id;=SUM(A1);x\n007;@cmd;-1,5\n008;\x1b[2J;2\n")

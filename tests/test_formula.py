@@ -59,7 +59,7 @@ def test_an_undefined_row_is_nan_with_one_warning_that_names_the_cause():
     assert len(caught) == 1
 
 
-@pytest.mark.parametrize("rows", [0, 1, 511, 512, 513, 5000])
+@pytest.mark.parametrize("rows", [0, 1, 2047, 2048, 2049, 5000])
 def test_predictions_match_numpy_across_tiles(rows):
     X = np.random.default_rng(rows).uniform(1, 2, (rows, 4))
     expected = 2.5 * np.exp(X[:, 3]) / X[:, 1] ** 3
@@ -95,6 +95,8 @@ def test_a_chain_5000_deep_prints_parses_evaluates_and_pickles():
         assert twin.predict([[1.0]]) == pytest.approx([expected], rel=1e-11)
     assert Formula.from_json(formula.to_json()) == formula
     assert formula.to_latex().count(r"\sin") == formula.to_graphviz().count("sin") == 5000
+    with pytest.raises(ValueError, match="more than SymPy can take"):
+        formula.to_sympy()
     with pytest.raises(ValueError, match="more than 1000000 nodes"):
         formula.derivative("x0")
 

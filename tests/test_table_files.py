@@ -60,6 +60,7 @@ SAME = {
     "units in cells": CLEAN.replace("\n", " kg\n").replace("mass kg", "mass"),
     "empty rows": CLEAN.replace("\nBern", "\n\n,,,\n , , ,\nBern"),
     "totals and a note": CLEAN + "Total,,,3197.75\n\nSource: our own\n",
+    "bare totals": CLEAN + ",,,3197.75\n",
     "letter case": CLEAN.replace("mass", "MASS ").replace("oak,-3", "Oak,-3"),
     "day first": dated("%d/%m/%Y"),
     "month first": dated("%m/%d/%Y 12:00 AM"),

@@ -59,6 +59,8 @@ def test_a_mistyped_or_lost_column_does_not_become_a_parameter():
         Formula.parse("a*x1").fit(S[:, None], S)
     with pytest.raises(ValueError, match="reads 's'"):
         Formula.parse("a*s").fit({"s": S}, S).fit({"t": S}, S)
+    with pytest.raises(ValueError, match="'wood' is never 'oka'; did you mean 'oak'"):
+        Formula.parse("a*`wood=oka`").fit({"wood": ["oak", "elm"]}, [1, 2])
     with pytest.raises(ValueError, match="start has a value for 'b'"):
         Formula.parse("a*s").fit({"s": S}, S, start={"b": 1})
 

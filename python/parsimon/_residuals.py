@@ -1,6 +1,6 @@
 """The residuals of a formula, and how they move with its constants."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,10 +50,18 @@ class Observations:
     is_relative: bool = False
 
     @classmethod
-    def copied(cls, inputs: Inputs, y: Vector, weights: Vector | None, is_relative: bool) -> "Observations":
-        """With arrays of its own, so that the user may go on to change theirs."""
-        columns = {variable: np.array(values, np.float64) for variable, values in inputs.columns.items()}
-        return cls(Inputs(columns, inputs.rows), y.copy(), None if weights is None else weights.copy(), is_relative)
+    def copied(
+        cls,
+        expressions: Sequence[_core.Expression],
+        columns: Mapping[int, Vector] | NDArray[np.floating],
+        y: Vector,
+        weights: Vector | None = None,
+        is_relative: bool = False,
+    ) -> "Observations":
+        """With its own copy of what the expressions read, so that the user may go on to change their arrays."""
+        used = {variable for expression in expressions for variable in expression.columns}
+        inputs = Inputs({variable: np.array(columns[variable], np.float64) for variable in used}, len(y))
+        return cls(inputs, y.copy(), None if weights is None else weights.copy(), is_relative)
 
     def scales(self) -> Vector:
         """What each residual is multiplied by before it is squared."""

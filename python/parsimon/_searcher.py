@@ -130,9 +130,7 @@ class Searcher:
     def _keep(self, outcome: _core.Outcome, table: Table, y: Vector, weights: Vector | None) -> None:
         expressions, losses, complexities, description_lengths = zip(*outcome.members, strict=True)
         (rows, width), schema = table.values.shape, table.schema
-        used = {column for expression in expressions for column in expression.columns}
-        inputs = Inputs({column: table.values[:, column] for column in used}, rows)  # type: ignore[misc]
-        observations = Observations.copied(inputs, y, weights, outcome.loss == "relative")
+        observations = Observations.copied(expressions, table.values.T, y, weights, outcome.loss == "relative")
         ranges = observations.inputs.ranges()
         formulas = tuple(
             Formula(expression, schema, (), loss, Deferred(expression, (), observations), ranges)

@@ -11,6 +11,7 @@ from parsimon._arguments import is_single, thread_count, whole_number
 from parsimon._features import Feature
 from parsimon._frame import Frame
 from parsimon._residuals import Observations
+from parsimon._schema import PLAIN
 from parsimon._table import Inputs, Vector, read_table, read_vector, stack
 from parsimon._uncertainty import Deferred
 from parsimon.formula import Formula
@@ -33,7 +34,7 @@ def fit_constants(
     expressions, values = _bind(given, X)
     target, steps = read_vector(y, len(values), "y"), whole_number(max_steps, "max_steps", 0)
     results = _core.fit_constants(expressions, values, target, None, is_single(dtype), steps, 1e-5)
-    observations = Observations(Inputs(dict(enumerate(values.copy("K").T)), len(values)), target.copy())
+    observations = Observations.copied(expressions, values.T, target)
 
     def refitted(formula: Formula, bound: _core.Expression, fitted: _core.Expression, loss: float) -> Formula:
         own = fitted if bound is formula._expression else formula._expression.with_constants(fitted.constants)
@@ -56,7 +57,7 @@ def _bind(formulas: list[Formula], X: Any) -> tuple[list[_core.Expression], NDAr
     if type(X) is np.ndarray or (frame := Frame.of(X)) is None:
         table = read_table(X)
         # Spares the commonest case a method call, which costs as much as scoring a hundred rows.
-        return [f._expression if f._schema.names is None else f._bound_to(table) for f in formulas], table.values
+        return [f._expression if f._schema is PLAIN else f._bound_to(table) for f in formulas], table.values
     places: dict[Feature, int] = {}
     expressions = []
     for formula in formulas:

@@ -16,7 +16,7 @@ from parsimon._fitting import Fit, check_parameters
 from parsimon._frame import Frame, refuse_repeats
 from parsimon._importance import total_effects
 from parsimon._residuals import Observations, blocks, slopes, ties
-from parsimon._schema import NUMBERED, PLAIN, Schema
+from parsimon._schema import NUMBERED, PLAIN, Schema, suggestion
 from parsimon._table import Inputs, Table, Vector, finite, read_frame, read_vector, read_weights, target_name
 from parsimon._uncertainty import Deferred, Uncertainty
 
@@ -139,7 +139,8 @@ class Formula:
         frame, start = read_frame(X, self._schema), start or {}
         form = self._parameterised(frame, start)._adopting(frame, target_name(y))
         inputs, weights = form._inputs(frame), read_weights(sample_weight, frame.rows)
-        observations = Observations.copied(inputs, read_vector(y, frame.rows, "y"), weights, loss == "relative")
+        target = read_vector(y, frame.rows, "y")
+        observations = Observations.copied([form._expression], inputs.columns, target, weights, loss == "relative")
         guessed = set(form.parameters) - set(self.parameters) - set(start)
         with np.errstate(all="ignore"):
             fitted = Fit(form._expression, form._labels, observations).solve(guessed)
@@ -192,7 +193,10 @@ class Formula:
         """In plain symbols with the names of the `variables`. SymPy reorders and simplifies as it builds."""
         from parsimon._export.symbolic import to_sympy
 
-        return to_sympy(self)
+        try:
+            return to_sympy(self)
+        except RecursionError:
+            raise ValueError(f"the formula is {self.depth} deep, which is more than SymPy can take") from None
 
     def to_latex(self) -> str:
         """Mathematics for amsmath, without delimiters."""
@@ -273,6 +277,8 @@ class Formula:
 
     def _bound_to(self, table: Table) -> _core.Expression:
         """The expression that reads the right columns of `table`."""
+        if self._schema.names is None and table.schema.names is None:
+            return self._expression
         names = table.schema.names or self._schema.array_columns(table.values.shape[1])
         places = {name: place for place, name in enumerate(names)}
         features = self._features(places)
@@ -313,6 +319,11 @@ class Formula:
         ordered = sorted(set(features.values()), key=lambda feature: (frame.places[feature.source], feature.name))
         schema = Schema.learnt(frame, ordered)
         schema = replace(schema, levels={**schema.levels, **self._schema.levels}, target=target)
+        for feature in ordered:
+            if feature.level is not None and feature.level not in (known := schema.levels[feature.source]):
+                raise ValueError(
+                    f"column {feature.source!r} is never {feature.level!r}; {suggestion(feature.level, known)}"
+                )
         numbers = {variable: ordered.index(feature) for variable, feature in features.items()}
         return Formula(self._expression.renumbered(numbers), schema, self._labels)
 

@@ -59,6 +59,12 @@ def run(options: Namespace) -> None:
 
 def _read(sheet: Sheet, feature: Feature, formula: Formula) -> Column:
     cells = sheet.cells(feature.source)
+    if cells.name != feature.source:
+        if cells.name in (formula._schema.columns or formula.variables):
+            raise ValueError(
+                f"the table has no column {feature.source!r}, and {cells.name!r} is another of the model's"
+            )
+        notify(f"Read column {cells.name!r} as {feature.source!r}.")
     if feature.level is None:
         return cells.column()
     known = formula._schema.levels.get(feature.source)

@@ -1,6 +1,7 @@
 """Finding the table among a file's cells: past titles, units, empty rows, totals and footnotes."""
 
 import gc
+import math
 import re
 import unicodedata
 from argparse import Namespace
@@ -14,6 +15,7 @@ from parsimon._schema import listed, suggestion
 from parsimon.cli import notify
 from parsimon.cli.cells import Cells, Conventions, is_missing, is_value, key
 from parsimon.cli.grid import Grid, read_grids
+from parsimon.cli.spelling import quantity
 
 _HEADER_DEPTH = 200
 """Rows that may stand above the header."""
@@ -65,7 +67,7 @@ def _find_table(grids: list[Grid], options: Namespace, wanted: Collection[str]) 
         grids = [grid for grid in grids if grid.name is not None and key(grid.name) == key(options.sheet)]
         if not grids:
             raise ValueError(f"{options.table} has no sheet {options.sheet!r}; {suggestion(options.sheet, names)}")
-    keys = set(map(key, wanted))
+    keys = set(map(key, wanted)) - {""}
     found = [(grid, *_find_header(grid, keys)) for grid in grids if any(map(_filled, grid.rows))]
     if not found:
         raise ValueError(f"{options.table} is empty")
@@ -128,9 +130,23 @@ def _trimmed(grid: Grid, body: list[int], width: int) -> list[int]:
             leave_out(-1, "a note")
         elif words and _SUMMARY.fullmatch(words[0]) and not any(words[0] in rows[place] for place in body[-4:-1]):
             leave_out(-1, "totals")
+        elif len(words) < width and len(body) > 2 and _adds_up([rows[place] for place in body]):
+            leave_out(-1, "totals")
         else:
             break
     return body
+
+
+def _adds_up(rows: list[Sequence[Any]]) -> bool:
+    """Whether the last row has numbers, and each is the sum of those above it."""
+
+    def number(row: Sequence[Any], place: int) -> float:
+        found = quantity(row[place]) if place < len(row) else None
+        return next(iter(found[0].values())) if found else 0.0
+
+    totals = {place: total for place in range(len(rows[-1])) if (total := number(rows[-1], place))}
+    sums = (sum(number(row, place) for row in rows[:-1]) for place in totals)
+    return bool(totals) and all(map(math.isclose, totals.values(), sums))
 
 
 def _transposed(grid: Grid, body: list[int], width: int) -> list[Sequence[Any]]:

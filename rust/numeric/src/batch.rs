@@ -40,8 +40,8 @@ impl<T: Real> Blocks<T> {
     }
 }
 
-/// Rows that are predicted at once: their inputs and values should stay in the first-level cache.
-const TILE: usize = 512;
+/// Rows that are predicted at once: enough to hide the cost of starting the kernel, and few enough for the cache.
+const TILE: usize = 2048;
 
 fn load_tile(sample: &mut Sample<f64>, columns: &[ArrayView1<f64>], rows: Range<usize>) {
     sample.resize(rows.len());
