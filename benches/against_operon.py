@@ -6,9 +6,8 @@ Both read the same text, and fit the same constants from the same starting value
 import time
 
 import numpy as np
-import pyoperon as op
-
 import parsimon
+import pyoperon as op
 
 COLUMNS = 10
 FUNCTIONS = {"arithmetic": [], "transcendental": ["exp", "log", "sin", "cos", "sqrt", "tanh"]}

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-
 from parsimon import Formula, SymbolicRegressor
 
 ROWS = 1_000_000
@@ -65,6 +64,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         tables(values, Path(name))
     trees = Path(__file__).parent.parent / "examples" / "cherry_trees.csv"
-    print(
-        f"The cherry trees, with no budget: {command('-m', 'parsimon', 'fit', trees, '--target', 'volume', repeats=1):.2f} s"
-    )
+    seconds = command("-m", "parsimon", "fit", trees, "--target", "volume", repeats=1)
+    print(f"The cherry trees, with no budget: {seconds:.2f} s")

@@ -41,7 +41,8 @@ class Terminal:
         text.append(status)
         for place, line in enumerate(front.text().split("\n") if front else []):
             text.append(f"\n{line}", "dim" if place == 0 else "bold" if line.startswith("*") else "")
-        self._live.update(text, refresh=True)
+        # The cursor rests on a line of its own, where an echoed ^C cannot wrap and spoil the clearing.
+        self._live.update(text.append("\n "), refresh=True)
 
     def close(self) -> None:
         self._live.stop()

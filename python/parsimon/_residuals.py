@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from parsimon import _core
 from parsimon._table import Inputs, Vector
 
-_BLOCK = 1 << 14
-"""Rows of the Jacobian that are held at once."""
+_BLOCK = 1 << 12
+"""Rows that are worked on at once."""
 _RANK_TOLERANCE = 1e-13
 
 Labels = Sequence[str | None]
@@ -60,8 +60,12 @@ class Observations:
     ) -> "Observations":
         """With its own copy of what the expressions read, so that the user may go on to change their arrays."""
         used = {variable for expression in expressions for variable in expression.columns}
-        inputs = Inputs({variable: np.array(columns[variable], np.float64) for variable in used}, len(y))
-        return cls(inputs, y.copy(), None if weights is None else weights.copy(), is_relative)
+        copies = dict(zip(used, np.empty((len(used), len(y))), strict=True))
+        # Block by block, so that a table stored by rows passes through the cache once.
+        for rows in blocks(len(y)):
+            for variable, copy in copies.items():
+                copy[rows] = columns[variable][rows]
+        return cls(Inputs(copies, len(y)), y.copy(), None if weights is None else weights.copy(), is_relative)
 
     def scales(self) -> Vector:
         """What each residual is multiplied by before it is squared."""

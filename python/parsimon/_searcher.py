@@ -13,7 +13,7 @@ from parsimon import _core
 from parsimon._arguments import draw_seed, thread_count, whole_number
 from parsimon._progress import live_progress
 from parsimon._residuals import Observations
-from parsimon._table import Inputs, Table, Vector, read_table, read_vector, read_weights, target_name
+from parsimon._table import Table, Vector, read_table, read_vector, read_weights, target_name
 from parsimon._uncertainty import Deferred
 from parsimon.batch import as_formulas
 from parsimon.formula import Formula
@@ -23,6 +23,8 @@ from parsimon.methods import NSGA2, Guided
 
 _METHODS = {"guided": Guided, "nsga2": NSGA2}
 _HISTORY = ("evaluations", "best_error", "mean_length", "front_size", "rows", "restarts")
+_SECONDS_TO_KEEP = 8e-9
+"""What it takes, after the search, to copy one value of a column that the front reads into fresh memory."""
 
 
 class Searcher:
@@ -82,7 +84,7 @@ class Searcher:
             "state": self._state if resumes else None,
             "generations": limit,
             "threads": thread_count(self.n_jobs),
-            "seconds": self._seconds_left(start),
+            "seconds": self._seconds_left(start, rows * min(width, self.max_length // 2)),
         }
         with live_progress(self.progress, schema, start, self.max_time, limit) as display:
             outcome = _core.search(request | {"display": display})
@@ -120,12 +122,12 @@ class Searcher:
             raise ValueError("the stored run cannot be continued with another random_state; None continues its own")
         return self._drawn_seed
 
-    def _seconds_left(self, start: float) -> float | None:
+    def _seconds_left(self, start: float, values_kept: int) -> float | None:
         if self.max_time is None:
             return None
         if not (isinstance(self.max_time, Real) and self.max_time > 0):
             raise ValueError(f"max_time must be a positive number of seconds, not {self.max_time!r}")
-        return float(self.max_time) - (time.perf_counter() - start)
+        return float(self.max_time) - (time.perf_counter() - start) - _SECONDS_TO_KEEP * values_kept
 
     def _keep(self, outcome: _core.Outcome, table: Table, y: Vector, weights: Vector | None) -> None:
         expressions, losses, complexities, description_lengths = zip(*outcome.members, strict=True)

@@ -12,7 +12,7 @@ from parsimon._features import Feature
 from parsimon._frame import Frame
 from parsimon._residuals import Observations
 from parsimon._schema import PLAIN
-from parsimon._table import Inputs, Vector, read_table, read_vector, stack
+from parsimon._table import Vector, read_table, read_vector, stack
 from parsimon._uncertainty import Deferred
 from parsimon.formula import Formula
 

@@ -126,11 +126,11 @@ def _trimmed(grid: Grid, body: list[int], width: int) -> list[int]:
             leave_out(0, "units")
     while len(body) > 1:
         words = [word for cell in rows[body[-1]] if (word := _name(cell).rstrip(":"))]
+        # A word that the rows above have too is a category.
+        is_summary = words and _SUMMARY.fullmatch(words[0]) and not any(words[0] in rows[row] for row in body[-4:-1])
         if len(words) == 1 and width > 1 and not has_values(body[-1]) and not is_missing(words[0]):
             leave_out(-1, "a note")
-        elif words and _SUMMARY.fullmatch(words[0]) and not any(words[0] in rows[place] for place in body[-4:-1]):
-            leave_out(-1, "totals")
-        elif len(words) < width and len(body) > 2 and _adds_up([rows[place] for place in body]):
+        elif is_summary or (len(words) < width and len(body) > 2 and _adds_up([rows[place] for place in body])):
             leave_out(-1, "totals")
         else:
             break
