@@ -172,7 +172,7 @@ def test_a_spreadsheet_formula_finds_its_cells_and_knows_its_limits():
     [
         ("2.5*x0/(0.8 + x0)", r"\frac{2.5 \, x_{0}}{0.8 + x_{0}}"),
         ("6.674e-11*m1*theta**2", r"6.674 \times 10^{-11} \, m_{1} \, \theta^{2}"),
-        ("a + -2.0*b - -3.0", r"a - 2.0 \, b + 3.0"),
+        ("a + -2.0*b - -3.0", r"a - 2 \, b + 3"),
         ("a - (b - c)", r"a - \left(b - c\right)"),
         ("2*3**x*(1/2)", r"2 \cdot 3^{x} \cdot \frac{1}{2}"),
         ("(a/b)**2 - (-2)**x", r"\left(\frac{a}{b}\right)^{2} - \left(-2\right)^{x}"),

@@ -61,6 +61,8 @@ impl Notation {
         let (value, digits) = match (token, self) {
             // In C 1/2 is 0, and NumPy has no functions of very long integers.
             (Token::Literal(value), _) if self == Text || self != C && value.abs() < 1e9 => (value, value.to_string()),
+            // On paper, 1950.0 would claim five digits.
+            (Token::Constant(value), Latex | MathMl) => (value, number(value).trim_end_matches(".0").into()),
             (Token::Literal(value) | Token::Constant(value), _) => (value, number(value)),
             _ => return (self.pi().into(), Binding::Atom),
         };
