@@ -8,9 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from sklearn.model_selection import GridSearchCV
-
 from parsimon import NSGA2, Formula, Guided, SymbolicRegressor, datasets
+from sklearn.model_selection import GridSearchCV
 
 X, y = datasets.friedman2(rows=700, random_state=0)
 

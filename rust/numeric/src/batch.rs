@@ -1,9 +1,12 @@
 //! Predicting and scoring straight from a caller's table, in any memory layout, a block of rows at a time.
 
-use ndarray::{ArrayView1, ArrayView2, s};
+use std::ops::Range;
+
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, s};
 use parsimon_tree::Node;
 
-use crate::{Machine, Real, Sample, variables};
+use crate::sample::FIRST_INPUT;
+use crate::{Machine, Real, Sample, kernel, variables};
 
 /// Values in one block: it should fit the second-level cache.
 const BLOCK_VALUES: usize = 1 << 16;
@@ -37,11 +40,50 @@ impl<T: Real> Blocks<T> {
     }
 }
 
-/// Writes the formula's value for each row of `x`, which has every column that it uses.
-pub fn predict<X: Copy + Into<f64>>(formula: &[Node], x: ArrayView2<X>, predictions: &mut [f64]) {
-    let (mut blocks, mut machine) = (Blocks::<f64>::new(&[formula], x.dim()), Machine::default());
-    for (start, predictions) in (0..).step_by(blocks.rows).zip(predictions.chunks_mut(blocks.rows)) {
-        predictions.copy_from_slice(machine.values(formula, blocks.load(x, start)));
+/// Rows that are predicted at once: enough to hide the cost of starting the kernel, and few enough for the cache.
+const TILE: usize = 2048;
+
+fn load_tile(sample: &mut Sample<f64>, columns: &[ArrayView1<f64>], rows: Range<usize>) {
+    sample.resize(rows.len());
+    for (input, column) in columns.iter().enumerate() {
+        let tile = &mut sample.columns[FIRST_INPUT + input];
+        match column.to_slice() {
+            Some(values) => tile.copy_from_slice(&values[rows.clone()]),
+            None => ArrayViewMut1::from(tile).assign(&column.slice_axis(Axis(0), rows.clone().into())),
+        }
+    }
+}
+
+/// Of a padded column. The kernel's sum of squares settles it quickly, unless that overflows.
+fn all_finite(values: &[f64]) -> bool {
+    kernel::dot(values, values).is_finite() || values.iter().all(|value| value.is_finite())
+}
+
+/// Writes the formula's value on each row of `columns`, and tells whether all inputs and values are finite.
+pub fn predict(formula: &[Node], columns: &[ArrayView1<f64>], predictions: &mut [f64]) -> bool {
+    let (mut sample, mut machine, mut finite) = (Sample::new(columns.len(), 0), Machine::default(), true);
+    // On no rows this only compiles the tape, which then serves every tile.
+    machine.values(formula, &sample);
+    for (start, predictions) in (0..).step_by(TILE).zip(predictions.chunks_mut(TILE)) {
+        load_tile(&mut sample, columns, start..start + predictions.len());
+        let values = machine.run(&sample, 0..sample.rows());
+        finite &= all_finite(values.padded(0));
+        finite &= (0..columns.len()).all(|input| all_finite(sample.columns.padded(FIRST_INPUT + input)));
+        predictions.copy_from_slice(&values[0]);
+    }
+    finite
+}
+
+/// Writes the derivative by each free constant, in reading order, into a row of `slopes`.
+pub fn jacobian(formula: &[Node], columns: &[ArrayView1<f64>], mut slopes: ArrayViewMut2<f64>) {
+    let (mut sample, mut machine) = (Sample::new(columns.len(), 0), Machine::default());
+    machine.differentiate(formula, &sample, None);
+    for (start, mut tile) in (0..).step_by(TILE).zip(slopes.axis_chunks_iter_mut(Axis(1), TILE)) {
+        load_tile(&mut sample, columns, start..start + tile.ncols());
+        let outputs = machine.run(&sample, 0..sample.rows());
+        for (constant, mut row) in tile.rows_mut().into_iter().enumerate() {
+            row.assign(&ArrayView1::from(&outputs[constant]));
+        }
     }
 }
 

@@ -1,0 +1,93 @@
+"""Least squares for a form that the user wrote, with its named parameters."""
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon import _core
+from parsimon._residuals import Labels, Linearisation, Observations, norm, ties
+from parsimon._schema import NUMBERED, nearest
+from parsimon._table import Vector
+
+_STEPS = 200
+_TOLERANCE = 1e-13
+_EPSILON = float(np.finfo(float).eps)
+_STARTS = 48
+_SCOUTING_ROWS = 1000
+
+
+def check_parameters(unknown: list[str], unread: list[str], start: Mapping[str, float], names: Container[str]) -> None:
+    """Makes sure that no name which the table lacks is a mistyped column, which would silently become a parameter."""
+    if strangers := [name for name in start if name not in names]:
+        raise ValueError(f"start has a value for {strangers[0]!r}, which is not a name in the formula")
+    for name in unknown:
+        if NUMBERED.fullmatch(name):
+            raise ValueError(f"the formula reads {name!r}, and X has no such column")
+        if len(name) > 2 and (near := nearest(name, unread, cutoff=0.75)):
+            advice = f"If it is a parameter, pass start={{{name!r}: 1.0}}"
+            raise ValueError(f"X has no column {name!r}; did you mean {near!r}? {advice}")
+
+
+@dataclass(frozen=True)
+class Fit:
+    expression: _core.Expression
+    labels: Labels
+    observations: Observations
+
+    def solve(self, guessed: Container[str]) -> _core.Expression | None:
+        """None if no start is finite on every row. The `guessed` parameters are tried from many starts."""
+        is_guessed = np.array([label in guessed for label in self.labels])
+        start = self._scout(is_guessed) if is_guessed.any() else self.expression
+        fitted = start and self._descend(start)
+        return fitted and self._refine(fitted, damping=0)
+
+    def _scout(self, is_guessed: NDArray[np.bool_]) -> _core.Expression | None:
+        sample = self.observations.take(slice(None, None, -(-len(self.observations.y) // _SCOUTING_ROWS)))
+        scout, best, bar = Fit(self.expression, self.labels, sample), None, np.inf
+        for start in self._starts():
+            values = np.where(is_guessed, start[ties(self.labels)], self.expression.constants)
+            found = scout._descend(self.expression.with_constants(values.tolist()))
+            if found and sample.misfit(found) < bar and np.isfinite(self.observations.misfit(found)):
+                # Of equally good fits, such as two signs of a squared width, the earliest has the plainest start.
+                best, bar = found, 0.999 * sample.misfit(found) - 1e-12 * sample.size()
+        return best
+
+    def _starts(self) -> Vector:
+        """All ones, and then sizes that the data suggest: a typical value or spread of a column, or its inverse."""
+        columns = [*self.observations.inputs.columns.values(), self.observations.y]
+        sizes = np.array([1.0, *(size for values in columns for size in (np.abs(values).mean(), values.std()) if size)])
+        rng, shape = np.random.default_rng(0), (_STARTS, len(self.labels))
+        starts = rng.choice([*sizes, *(1 / sizes)], shape) * rng.lognormal(size=shape)
+        starts[_STARTS // 2 :] *= rng.choice([-1, 1], shape)[_STARTS // 2 :]
+        return np.nan_to_num(np.vstack([np.ones(len(self.labels)), starts]))
+
+    def _descend(self, start: _core.Expression) -> _core.Expression | None:
+        """The core is quick and solves linear constants exactly, but cannot tie a parameter that appears twice."""
+        if not np.isfinite(self.observations.misfit(start)):
+            return None
+        if self.labels and ties(self.labels).max() + 1 < len(self.labels):
+            return self._refine(start, damping=0.01)
+        inputs, y, scales = self.observations.inputs, self.observations.y, self.observations.scales()
+        x = np.array([inputs.columns[variable] for variable in start.columns]).reshape(-1, inputs.rows).T
+        [result] = _core.fit_constants([start.compact()], x, y, scales, False, _STEPS, _TOLERANCE)
+        return start if result is None else start.with_constants(result[0].constants)
+
+    def _refine(self, best: _core.Expression, damping: float) -> _core.Expression:
+        """Levenberg-Marquardt to full precision."""
+        places = ties(self.labels) if self.labels else slice(None)
+        misfit, rounding = self.observations.misfit(best), _EPSILON * self.observations.size()
+        linear = Linearisation.at(best, self.labels, self.observations)
+        for _ in range(_STEPS):
+            explained = linear.residuals * linear.strengths**2 / (linear.strengths**2 + damping)
+            if not norm(explained) > np.sqrt(_TOLERANCE) * misfit + rounding:
+                break
+            values = best.constants + (linear.directions @ (explained / linear.strengths))[places]
+            trial = best.with_constants(np.nan_to_num(values).tolist())
+            if (reached := self.observations.misfit(trial)) < misfit:
+                best, misfit, damping = trial, reached, damping / 5
+                linear = Linearisation.at(best, self.labels, self.observations)
+            else:
+                damping = max(10 * damping, linear.strengths[-1] ** 2)
+        return best
