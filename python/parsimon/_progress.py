@@ -31,13 +31,12 @@ class Terminal:
         )
         self._live.start()
 
-    def show(self, status: str, share: float | None, front: Listing | None) -> None:
+    def show(self, status: str, share: float, front: Listing | None) -> None:
         from rich.text import Text
 
         text = Text(no_wrap=True, overflow="ellipsis")
-        if share is not None:
-            done, left = ("#", "-") if self._live.console.options.ascii_only else ("━", "─")
-            text.append(done * round(share * _BAR), "cyan").append(left * (_BAR - round(share * _BAR)) + " ", "dim")
+        done, left = ("#", "-") if self._live.console.options.ascii_only else ("━", "─")
+        text.append(done * round(share * _BAR), "cyan").append(left * (_BAR - round(share * _BAR)) + " ", "dim")
         text.append(status)
         for place, line in enumerate(front.text().split("\n") if front else []):
             text.append(f"\n{line}", "dim" if place == 0 else "bold" if line.startswith("*") else "")
@@ -52,8 +51,8 @@ class Notebook:
     def __init__(self) -> None:
         self._handle = sys.modules["IPython"].display.display({"text/html": ""}, raw=True, display_id=True)
 
-    def show(self, status: str, share: float | None, front: Listing | None) -> None:
-        bar = "<progress></progress>" if share is None else f'<progress value="{share:.3f}"></progress>'
+    def show(self, status: str, share: float, front: Listing | None) -> None:
+        bar = f'<progress value="{share:.3f}"></progress>'
         self._handle.update({"text/html": f"<p>{bar} {status}</p>{front.html() if front else ''}"}, raw=True)
 
     def close(self) -> None:
@@ -72,11 +71,11 @@ class Progress:
     screen: Terminal | Notebook | None = None
     front: Listing | None = None
 
-    def __call__(self, generations: int, evaluations: int, members: Members | None) -> None:
+    def __call__(self, generations: int, evaluations: int, work: float, members: Members | None) -> None:
         elapsed = time.perf_counter() - self.start
         budgets = [(elapsed, self.max_time), (generations, self.max_generations)]
-        share = max((min(spent / budget, 1) for spent, budget in budgets if budget), default=None)
-        clock = f"{_duration(elapsed * (1 / share - 1))} left" if share else f"{_duration(elapsed)} so far"
+        share = max((min(spent / budget, 1) for spent, budget in budgets if budget), default=min(work, 1))
+        clock = f"{_duration(elapsed * (1 / share - 1))} left"
         status = f"{clock}, generation {generations:,}, {evaluations / elapsed:,.0f} evaluations a second"
         if members is not None:
             self.front = self._listing(*members)

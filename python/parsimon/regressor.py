@@ -25,7 +25,7 @@ class SymbolicRegressor(Searcher, RegressorMixin, BaseEstimator):  # type: ignor
     complexity : "length", "visitation_length", "variables", "recursive" or "nonlinearity".
     loss : "squared" or "relative". By default squared, unless relative noise explains the data decisively better.
     choice : which formula becomes `model_`: "description_length", "best_fit", "bic", or an index into the front.
-    max_length : the most nodes in a formula during the search, up to 500.
+    max_length : the most nodes in a formula, up to 500.
     population_size : formulas kept, and children made, in each generation.
     method : "guided" or "nsga2", or a `Guided` or `NSGA2` object with its settings.
     initial_formulas : formulas, as text or objects, to seed the search with. An earlier `front_` will do.

@@ -25,16 +25,6 @@ impl From<Tree> for Expression {
 }
 
 impl Expression {
-    /// A search's formula, as its text reads back: a fixed 2.5 has a decimal point, which makes it a free constant.
-    pub fn published(mut tree: Tree) -> Self {
-        for node in tree.iter_mut() {
-            if matches!(Token::of(node), Token::Literal(value) if value.fract() != 0.0) {
-                *node = Token::Constant(node.value).node();
-            }
-        }
-        tree.into()
-    }
-
     fn substituted(&self, replacement: impl Fn(usize) -> Option<Token>) -> Self {
         let mut tree = self.tree.clone();
         for node in tree.iter_mut() {

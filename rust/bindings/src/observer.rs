@@ -15,7 +15,8 @@ const REFRESH: Duration = Duration::from_millis(250);
 /// The search runs this many times as long as finishing the front took before the front is finished again.
 const PATIENCE: u32 = 15;
 
-/// Calls the display with the generations and evaluations of this run, and now and then with the front.
+/// Calls the display with the generations, evaluations and share of the default work of this run,
+/// and now and then with the front.
 pub struct Observer<'a> {
     display: Option<&'a Py<PyAny>>,
     deadline: Option<Instant>,
@@ -60,7 +61,7 @@ impl<'a> Observer<'a> {
             (members.collect::<Vec<_>>(), front.chosen, crate::search::loss_name(front.loss))
         });
         let (generations, evaluations) = counts(search);
-        let report = (generations - self.before.0, evaluations - self.before.1, front);
+        let report = (generations - self.before.0, evaluations - self.before.1, search.work_done(), front);
         self.shown = Instant::now();
         Python::attach(|py| display.call1(py, report).map(drop))
     }

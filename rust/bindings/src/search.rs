@@ -71,12 +71,7 @@ pub fn search(py: Python, request: Request) -> PyResult<Outcome> {
         py.detach(run).map_err(|error: parsimon_regression::Error| value_error(error))?;
 
     let members = front.members.into_iter().map(|member| {
-        Ok((
-            Py::new(py, Expression::published(member.tree))?,
-            member.loss,
-            member.complexity,
-            member.description_length,
-        ))
+        Ok((Py::new(py, Expression::from(member.tree))?, member.loss, member.complexity, member.description_length))
     });
     let history = history
         .iter()

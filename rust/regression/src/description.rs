@@ -12,6 +12,7 @@ const DEPENDENCE: f64 = 3.0;
 pub struct Description {
     pub form: f64,
     pub constants: f64,
+    pub is_linear: bool,
 }
 
 impl Description {
@@ -19,24 +20,24 @@ impl Description {
     pub fn of(formula: &[Node], columns: usize) -> Self {
         let (columns, used) = (columns.max(1) as f64, variables(formula).count());
         let operators: f64 = (0..formula.len()).map(|index| node_cost(formula, index)).sum();
+        let is_linear = is_linear(formula);
         let form = match used {
             0 => 0.0,
             // There are few linear formulas, so one that fits is less likely to be luck: it costs a choice of columns.
-            _ if is_linear(formula) => {
-                let subsets: f64 =
-                    (0..used).map(|taken| ((columns - taken as f64).max(1.0) / (taken + 1) as f64).ln()).sum();
-                DEPENDENCE + subsets.max(0.0) + 0.1 * operators
+            _ if is_linear => {
+                let choices = (0..used).map(|taken| ((columns - taken as f64) / (taken + 1) as f64).max(1.0).ln());
+                DEPENDENCE + choices.sum::<f64>() + 0.1 * operators
             }
             _ => DEPENDENCE + used as f64 * (0.5 + columns.ln()) + operators,
         };
-        Self { form, constants: constants(formula).count() as f64 }
+        Self { form, constants: constants(formula).count() as f64, is_linear }
     }
 
     /// The whole length, if the formula leaves this `share` of the variance unexplained on so many `rows`.
     ///
     /// Each constant uses up one row, so that it costs more the more precisely the data fix it, and costs a quarter of
     /// the logarithm of the rows besides. That is half of what BIC charges: in a search, forms overfit more than
-    /// constants do.
+    /// constants do. A weight of a linear formula costs about what AIC charges, which is best for prediction.
     pub fn length(self, share: f64, rows: f64) -> f64 {
         0.5 * self.spare(rows) * (share * rows / self.spare(rows)).ln() + self.model(rows)
     }
@@ -51,7 +52,7 @@ impl Description {
     }
 
     fn model(self, rows: f64) -> f64 {
-        self.form + 0.25 * self.constants * rows.ln()
+        self.form + self.constants * if self.is_linear { 0.6 } else { 0.25 * rows.ln() }
     }
 }
 

@@ -125,7 +125,7 @@ impl Regression {
         // Snapping may yet shorten the child, so it races as if it were somewhat simpler.
         let complexity = 0.9 * self.complexity(child, gauge) - 2.0;
         let own = Description::of(child, self.usable);
-        let hoped = Description { form: 0.9 * own.form, constants: 0.9 * own.constants - 1.0 };
+        let hoped = Description { form: 0.9 * own.form, constants: 0.9 * own.constants - 1.0, ..own };
         let rival = self.bar[..self.bar.partition_point(|rival| rival[1] <= complexity)].last();
         rival
             .map_or(f64::INFINITY, |rival| self.data.total * hoped.share(rival[0] * self.evidence / 2.0, self.evidence))

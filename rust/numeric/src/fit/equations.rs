@@ -6,7 +6,7 @@
 use crate::kernel::add_gram;
 use crate::{Columns, Real};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Equations {
     size: usize,
     matrix: Vec<f64>,

@@ -4,7 +4,7 @@ use parsimon_tree::Node;
 
 use super::Equations;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Estimate {
     pub(super) values: Vec<f64>,
     pub(super) positions: Vec<usize>,
