@@ -12,6 +12,10 @@ use crate::problem::{Regression, Workspace};
 use crate::safety::{Hazards, doubt};
 use crate::table::{Data, Table, Units};
 
+/// An empirical formula is read, too: past this length, each node must also lower the error by twice this share.
+const READABLE: usize = 20;
+const NODE_PRICE: f64 = 0.0015;
+
 /// What every formula is finished against.
 pub struct Reference<'a, 'data> {
     pub table: &'a Table<'data>,
@@ -46,10 +50,12 @@ impl<'a, 'data> Reference<'a, 'data> {
     fn description_length(&self, formula: &[Node], error: f64, hazards: Hazards, machine: &mut Machine<f64>) -> f64 {
         let evidence = self.evidence();
         let share = error.max(self.floor) / self.data.total.max(self.floor);
+        let bulk = doubt(share) * evidence * NODE_PRICE * formula.len().saturating_sub(READABLE) as f64;
         let relief =
             doubt(share) * relief(formula, &self.data.sample, machine) * evidence / self.data.sample.rows() as f64;
         Description::of(formula, self.table.usable.len()).length(share, evidence) + hazards.cost(share, evidence)
             - relief
+            + bulk
     }
 }
 
