@@ -87,9 +87,8 @@ def compare_scoring(rng, kind, rows):
     theirs, their_errors = timed(operon.score, operon.individuals([operon.parse(text) for text in texts]))
     ours, our_errors = timed(parsimon.score, [parsimon.Formula.parse(text) for text in texts], X, y)
     agree = np.isclose(our_errors, their_errors, rtol=1e-2).mean()
-    print(
-        f"score {kind:15}{rows:7} rows {ours / len(texts) * 1e6:7.2f} us  {theirs / ours:4.1f}x Operon  {agree:.0%} agree"
-    )
+    each = ours / len(texts) * 1e6
+    print(f"score {kind:15}{rows:7} rows {each:7.2f} us  {theirs / ours:4.1f}x Operon  {agree:.0%} agree")
 
 
 def compare_fitting(rng, kind):
@@ -100,7 +99,9 @@ def compare_fitting(rng, kind):
     formulas = [parsimon.Formula.parse(text) for text in texts]
     for steps in (5, 10, 20):
         ours, fitted = timed(parsimon.fit_constants, formulas, X, y, max_steps=steps)
-        ratios = (parsimon.score(fitted, X, y) / their_losses)[np.isfinite(their_losses)]
+        # A fit that fails counts with the constants that it started from.
+        losses = parsimon.score([new or old for new, old in zip(fitted, formulas, strict=True)], X, y)
+        ratios = (losses / their_losses)[np.isfinite(their_losses)]
         print(
             f"fit   {kind:15}{steps:4} steps {ours / len(texts) * 1e6:7.1f} us  {theirs / ours:4.1f}x Operon's"
             f" {OPERON_STEPS} steps  loss ratio: geometric mean {np.exp(np.log(ratios).mean()):.3f},"
