@@ -31,11 +31,24 @@ def test_one_row_gives_a_constant_and_two_at_most_a_line():
         np.testing.assert_allclose(np.diff(formula.predict([[1.0], [2.0], [3.0], [4.0]]), 2), 0, atol=1e-9)
 
 
+@pytest.mark.parametrize(("x_size", "y_size", "cause"), [(1e200, 1, "column 0 of X"), (1, 1e-200, "of y")])
+def test_sizes_whose_squares_leave_float64_are_refused(x_size, y_size, cause):
+    with pytest.raises(ValueError, match=cause):
+        fit(x_size * np.arange(5.0)[:, None], y_size * np.arange(5.0))
+
+
 def test_constant_and_repeated_columns_are_left_out():
     rng = np.random.default_rng(0)
     a, b = rng.uniform(1, 3, (2, 100))
     front = fit(np.column_stack([np.full(100, 2.0), a, a, b]), a**2 + b + 0.1 * rng.normal(size=100)).front_
     assert {name for formula in front for name in formula.variables} == {"x1", "x3"}
+
+
+def test_a_row_outside_a_long_tables_sample_still_vetoes_a_formula():
+    x = np.random.default_rng(0).uniform(1, 2, (200_000, 1))
+    y = 1 / x[:, 0]
+    x[123, 0], y[123] = 1e-9, 1.0
+    assert fit(x, y, generations=12).score(x, y) > 0
 
 
 def test_three_columns_among_two_thousand():

@@ -16,6 +16,9 @@ use crate::{Error, Loss};
 const MAX_ROWS: usize = 1 << 14;
 const MAX_VALUES: usize = 1 << 23;
 
+/// The sizes that a column or the target may reach, so that squares and products of a few stay within `f64`.
+const SIZES: Interval = Interval { low: 1e-100, high: 1e100 };
+
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub x: ArrayView2<'a, f64>,
@@ -71,6 +74,8 @@ pub struct Table<'a> {
     pub input: Input<'a>,
     /// A random order of the rows that count, up to the limit. Every sample is a prefix of it.
     order: Vec<usize>,
+    /// Whether the limit left rows out.
+    pub is_sampled: bool,
     /// Columns that vary, and repeat no earlier one.
     pub usable: Vec<usize>,
     ranges: Vec<Interval>,
@@ -85,7 +90,8 @@ pub struct Table<'a> {
 /// A sample, with the sums of squares that errors on it are measured against.
 pub struct Data<T> {
     pub sample: Sample<T>,
-    /// That of the best constant.
+    /// The best constant, and its sum of squares.
+    pub mean: f64,
     pub total: f64,
     /// That of predicting zero.
     pub energy: f64,
@@ -110,6 +116,9 @@ impl<'a> Table<'a> {
                 *hash = mix(*hash, (value + 0.0).to_bits());
             }
         }
+        let target_range = Interval::hull(counted.iter().map(|&row| y[row]));
+        check_size(target_range, || "y".into())?;
+        (0..x.ncols()).try_for_each(|column| check_size(ranges[column], || format!("column {column} of X")))?;
         let mut seen = HashSet::new();
         let usable =
             (0..x.ncols()).filter(|&column| ranges[column].width() > 0.0 && seen.insert(hashes[column])).collect();
@@ -120,13 +129,14 @@ impl<'a> Table<'a> {
         Ok(Self {
             input,
             order: order.iter().map(|index| counted[index]).collect(),
+            is_sampled: rows < counted.len(),
             usable,
             conversions: ranges
                 .iter()
                 .map(|&range| Conversion::new(range, Interval { low: 0.05, high: 2000.0 }))
                 .collect(),
             ranges,
-            target: Conversion::new(Interval::hull(counted.iter().map(|&row| y[row])), Interval::point(1.0)),
+            target: Conversion::new(target_range, Interval::point(1.0)),
             allows_relative: counted.iter().all(|&row| y[row] != 0.0),
             fingerprint: hashes.into_iter().chain(others).fold(0, mix),
         })
@@ -211,7 +221,7 @@ impl<'a> Table<'a> {
         let first = targets[0];
         let mean = first
             + weights.clone().zip(&targets).map(|(weight, y)| weight * (y - first)).sum::<f64>() / weights.sum::<f64>();
-        Data { sample, total: squares(mean), energy: squares(0.0) }
+        Data { sample, mean, total: squares(mean), energy: squares(0.0) }
     }
 
     /// The formula that computes the same in `units` as this one does in the other units.
@@ -230,4 +240,15 @@ impl<'a> Table<'a> {
         }
         converted
     }
+}
+
+fn check_size(range: Interval, name: impl Fn() -> String) -> Result<(), Error> {
+    let (size, Interval { low, high }) = (range.high.max(-range.low), SIZES);
+    if size == 0.0 || SIZES.contains(size) {
+        return Ok(());
+    }
+    Err(Error::Table(format!(
+        "the largest value of {} has size {size:e}; change its unit to bring that between {low:e} and {high:e}",
+        name()
+    )))
 }

@@ -1,6 +1,7 @@
 //! From the search's formulas to a front for people: refitted in `f64` in the user's units, simplified, snapped to
 //! exact numbers, rounded, and with one of them chosen.
 
+mod choose;
 mod outliers;
 mod polish;
 mod regroup;
@@ -9,39 +10,20 @@ mod tidy;
 
 use std::time::Duration;
 
-use parsimon_numeric::batch::{self, Target};
+pub use choose::{Front, Member};
+use parsimon_numeric::constants;
 use parsimon_numeric::fit::{Effort, Fitter};
-use parsimon_numeric::{Gauge, Token, constants};
 use parsimon_tree::Tree;
 use polish::{Draft, Finisher, Reference};
 
 use crate::Loss;
-use crate::archive::{Crew, keep_front};
+use crate::archive::Crew;
 use crate::noise::choose_loss;
 use crate::problem::Regression;
 use crate::table::{Data, Table, Units};
 
 /// How many of the best formulas are tidied.
 const TIDIED: usize = 6;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Member {
-    /// In the user's units.
-    pub tree: Tree,
-    /// On all rows.
-    pub loss: f64,
-    pub complexity: f64,
-    /// In nats, from an arbitrary origin. The default choice has the least.
-    pub description_length: f64,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Front {
-    /// Simplest first, each with a lower loss than the one before.
-    pub members: Vec<Member>,
-    pub chosen: usize,
-    pub loss: Loss,
-}
 
 /// Roughly how long finishing takes, which a deadline has to leave room for.
 pub fn duration(table: &Table, threads: usize) -> Duration {
@@ -72,15 +54,13 @@ pub fn finish(table: &Table, problem: &Regression, mut formulas: Vec<Tree>, crew
     });
     // A formula with a constant for every row fits anything, and so does a lone column on two rows.
     formulas.retain(|formula| constants(formula).count().max(2) < table.rows());
-    // Any start but an exact number, which would not be fitted.
-    formulas.push(Tree::from(&[Token::Constant(std::f64::consts::LN_2).node()][..]));
     let reference = Reference::new(table, problem, &formulas, loss);
 
     let mut drafts: Vec<Option<Draft>> = vec![None; formulas.len()];
     crew.for_each(formulas.iter().zip(&mut drafts), |(formula, draft), (workspace, _)| {
         *draft = Finisher::new(&reference, workspace).polish(formula);
     });
-    let mut drafts: Vec<Draft> = drafts.into_iter().flatten().collect();
+    let mut drafts: Vec<Draft> = drafts.into_iter().flatten().chain([reference.constant()]).collect();
     drafts.sort_by(|a, b| a.description_length.total_cmp(&b.description_length));
     // Tidying gives up a little accuracy, so the most accurate formula also stays as it is.
     let tidied = TIDIED.min(drafts.len());
@@ -94,35 +74,5 @@ pub fn finish(table: &Table, problem: &Regression, mut formulas: Vec<Tree>, crew
         finisher.round(draft);
     });
 
-    let scales = table.scales(loss);
-    let target = Target { y: table.input.y, scales: scales.as_ref().map(|scales| scales.view()) };
-    let trees: Vec<_> = drafts.iter().map(|draft| &draft.tree[..]).collect();
-    let (mut losses, share) = (vec![0.0; trees.len()], trees.len().div_ceil(crew.threads()).max(1));
-    crew.for_each(trees.chunks(share).zip(losses.chunks_mut(share)), |(trees, losses), _| {
-        batch::score::<f64, f64>(trees, table.input.x, target, losses);
-    });
-    let member = |(draft, loss): (Draft, f64)| Member {
-        complexity: Gauge::default().measure(problem.settings.complexity, &draft.tree, &reference.ranges),
-        description_length: draft.description_length,
-        tree: draft.tree,
-        loss,
-    };
-    let exact: Vec<bool> = drafts.iter().map(|draft| draft.error <= reference.floor).collect();
-    assemble(
-        drafts.into_iter().zip(losses).map(member).zip(exact).filter(|(member, _)| !member.loss.is_nan()).collect(),
-        loss,
-    )
-}
-
-/// Chooses, and keeps the front that passes through the choice. Each member comes with whether it is exact.
-fn assemble(candidates: Vec<(Member, bool)>, loss: Loss) -> Front {
-    let best = candidates.iter().min_by(|a, b| a.0.description_length.total_cmp(&b.0.description_length));
-    let (chosen, is_exact) = best.expect("a constant always fits").clone();
-    // What dominates the choice does so by fitting noise or by risking a pole. Past an exact formula lies only noise.
-    let is_rival = |member: &Member| member.loss <= chosen.loss && (member.complexity <= chosen.complexity || is_exact);
-    let mut members: Vec<Member> =
-        candidates.into_iter().map(|(member, _)| member).filter(|member| !is_rival(member)).collect();
-    members.push(chosen.clone());
-    keep_front(&mut members, |member| (member.loss.min(f64::MAX), member.complexity, member.tree.len()));
-    Front { chosen: members.iter().position(|member| *member == chosen).unwrap_or(0), members, loss }
+    choose::choose(drafts, &reference, loss, crew)
 }

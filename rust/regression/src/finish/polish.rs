@@ -1,7 +1,7 @@
 //! Refitting a formula in `f64` and in the user's units.
 
 use parsimon_numeric::fit::{Effort, Fitter};
-use parsimon_numeric::{Interval, Machine};
+use parsimon_numeric::{Interval, Machine, Token};
 use parsimon_tree::{Node, Tree};
 
 use super::outliers::relief;
@@ -42,14 +42,26 @@ impl<'a, 'data> Reference<'a, 'data> {
     }
 
     /// No formula is the truth about a long table, so past a thousand each further row counts for less.
-    fn evidence(&self) -> f64 {
+    pub fn evidence(&self) -> f64 {
         let rows = self.data.sample.rows() as f64;
         rows.min((1000.0 * rows).sqrt())
     }
 
+    /// The share of the variance that a sum of squares leaves unexplained.
+    pub fn share(&self, error: f64) -> f64 {
+        error.max(self.floor) / self.data.total.max(self.floor)
+    }
+
+    /// The best constant.
+    pub fn constant(&self) -> Draft {
+        let (tree, error) = (Tree::from(&[Token::Constant(self.data.mean).node()][..]), self.data.total);
+        let description_length = self.description_length(&tree, error, Hazards::default(), &mut Machine::default());
+        Draft { tree, error, description_length }
+    }
+
     fn description_length(&self, formula: &[Node], error: f64, hazards: Hazards, machine: &mut Machine<f64>) -> f64 {
         let evidence = self.evidence();
-        let share = error.max(self.floor) / self.data.total.max(self.floor);
+        let share = self.share(error);
         let bulk = doubt(share) * evidence * NODE_PRICE * formula.len().saturating_sub(READABLE) as f64;
         let relief =
             doubt(share) * relief(formula, &self.data.sample, machine) * evidence / self.data.sample.rows() as f64;
