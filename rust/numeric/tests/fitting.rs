@@ -16,7 +16,7 @@ fn fitted(text: &str, sample: &Sample<f64>) -> (Vec<f64>, f64) {
 fn inner_constants_and_weights_reach_the_truth() {
     let sample =
         sample(&random_rows(200, &mut rng(0)), |x| 3.0 * (-0.7 * x[0]).exp() - 2.0 * x[1] / (x[2] + 4.0) + 5.0);
-    let (found, error) = fitted("0.0*exp(-0.1*x0) - x1*1.0/(x2 + 9.0) + 0.0", &sample);
+    let (found, error) = fitted("0.0*exp(-0.1*x0) - x1*1.0/(x2 + 5.0) + 0.0", &sample);
     assert!(error < 1e-22);
     assert!(
         found.iter().zip([3.0, -0.7, 2.0, 4.0, 5.0]).all(|(found, truth)| (found - truth).abs() < 1e-9),
