@@ -2,14 +2,19 @@
 
 use parsimon_tree::Tree;
 
+use crate::gate::Gate;
 use crate::select::Selection;
 use crate::survive::Survival;
-use crate::{Breeding, Individual, Limits, Problem, Run, Scratch, Variation, Workers, stream};
+use crate::{Birth, Breeding, Individual, Limits, Place, Problem, Run, Scratch, Variation, Workers, stream};
 
 /// Draws that one slot may spend on finding an acceptable child.
 const ATTEMPTS: usize = 8;
+/// Times that a generation may breed, to make up for children that the gates refuse.
+const ROUNDS: usize = 64;
 /// Pieces of work for each thread in a phase: enough to even out slow children.
 const CHUNKS_PER_THREAD: usize = 32;
+
+type Crew<P> = Workers<(<P as Problem>::Workspace, Scratch)>;
 
 pub struct Algorithm<P: Problem> {
     pub population_size: usize,
@@ -19,6 +24,7 @@ pub struct Algorithm<P: Problem> {
     pub selection: Box<dyn Selection>,
     pub variation: Box<dyn Variation<P>>,
     pub survival: Box<dyn Survival>,
+    pub gates: Vec<Box<dyn Gate>>,
     /// Whether to drop a child, unscored, when its key was tried recently.
     pub skip_repeats: bool,
     /// Individuals that died. Their storage is used again, so that a child allocates nothing.
@@ -27,20 +33,46 @@ pub struct Algorithm<P: Problem> {
 
 impl<P: Problem> Algorithm<P> {
     /// Runs one generation. `immigrants` take the first slots, in place of children.
-    pub fn step(
-        &mut self,
-        problem: &P,
-        run: &mut Run,
-        workers: &mut Workers<(P::Workspace, Scratch)>,
-        immigrants: &[Tree],
-    ) {
-        let mut brood = std::mem::take(&mut self.spare);
-        brood.resize_with(brood.len().max(self.population_size).max(immigrants.len()), Individual::default);
-        let slots = self.population_size.max(immigrants.len());
-        let chunk = slots.div_ceil(workers.threads() * CHUNKS_PER_THREAD);
+    pub fn step(&mut self, problem: &P, run: &mut Run, workers: &mut Crew<P>, immigrants: &[Tree]) {
+        run.population.iter_mut().for_each(|parent| parent.cost = self.survival.cost(parent));
+        if !run.population.is_empty() {
+            self.selection.prepare(&mut run.population);
+        }
+        self.gates.iter_mut().for_each(|gate| gate.begin(&run.population));
 
-        workers.for_each(brood[..slots].chunks_mut(chunk).enumerate(), |(index, children), (workspace, scratch)| {
-            for (slot, child) in (index * chunk..).zip(children) {
+        let mut brood = std::mem::take(&mut self.spare);
+        let (mut viable, mut first_slot, mut wanted) = (0, 0, self.population_size.max(immigrants.len()));
+        brood.resize_with(brood.len().max(wanted), Individual::default);
+        for _ in 0..ROUNDS {
+            let children = &mut brood[viable..][..wanted];
+            self.breed(problem, run, workers, immigrants, first_slot, children);
+            let (passed, refused) = self.examine(problem, run, workers, children);
+            (viable, first_slot, wanted) = (viable + passed, first_slot + wanted, refused);
+            if wanted == 0 {
+                break;
+            }
+        }
+
+        let parents = run.population.len();
+        run.population.extend(brood.drain(..viable));
+        let survivors = self.survival.arrange(&mut run.population, parents, self.population_size);
+        brood.extend(run.population.drain(survivors..));
+        self.spare = brood;
+        run.generation += 1;
+    }
+
+    fn breed(
+        &self,
+        problem: &P,
+        run: &Run,
+        workers: &mut Crew<P>,
+        immigrants: &[Tree],
+        first_slot: usize,
+        children: &mut [Individual],
+    ) {
+        let chunk = chunk_size(children.len(), workers.threads());
+        workers.for_each(children.chunks_mut(chunk).enumerate(), |(index, children), (workspace, scratch)| {
+            for (slot, child) in (first_slot + index * chunk..).zip(children) {
                 let mut breeding = Breeding {
                     problem,
                     population: &run.population,
@@ -49,47 +81,73 @@ impl<P: Problem> Algorithm<P> {
                     rng: stream(&[run.seed, run.generation, slot as u64]),
                     workspace,
                     scratch,
+                    place: Place { seed: run.seed, generation: run.generation, slot, attempt: 0 },
+                    birth: Birth::default(),
                 };
                 self.fill(child, immigrants.get(slot), &mut breeding);
             }
         });
-        let born = move_to_front(&mut brood[..slots], |child| {
-            !child.tree.is_empty() && (!self.skip_repeats || run.first_try(child.key))
-        });
-
-        workers.for_each(brood[..born].chunks_mut(chunk), |children, (workspace, _)| {
-            problem.score(children, workspace);
-        });
-        let viable = move_to_front(&mut brood[..born], |child| !child.objectives.is_empty());
-
-        let parents = run.population.len();
-        run.population.extend(brood.drain(..viable));
-        let survivors = self.survival.arrange(&mut run.population, parents, self.population_size);
-        brood.extend(run.population.drain(survivors..));
-        self.spare = brood;
-        run.generation += 1;
-        run.evaluations += born as u64;
     }
 
     /// Leaves an acceptable tree in `child`, or an empty one.
     fn fill(&self, child: &mut Individual, mut immigrant: Option<&Tree>, breeding: &mut Breeding<P>) {
         let variation = if breeding.population.is_empty() { &self.initializer } else { &self.variation };
         let tree = &mut child.tree;
-        let key = (0..ATTEMPTS).find_map(|_| {
+        let found = (0..ATTEMPTS).find_map(|attempt| {
             tree.clear();
+            (breeding.place.attempt, breeding.birth) = (attempt, Birth::default());
             match immigrant.take() {
                 Some(immigrant) => tree.assign(immigrant),
                 None => variation.vary(breeding, tree)?,
             }
             let key = breeding.problem.admit(tree, breeding.workspace)?;
-            self.limits.allow(tree, &mut breeding.scratch.shape).then_some(key)
+            let depth = breeding.scratch.shape.depth_of(tree);
+            (tree.len() <= self.limits.length && depth <= self.limits.depth).then_some((key, depth as u32))
         });
-        child.objectives.clear();
-        match key {
-            Some(key) => child.key = key,
+        child.forget_score();
+        child.birth = breeding.birth;
+        match found {
+            Some(found) => (child.key, child.depth) = found,
             None => child.tree.clear(),
         }
     }
+
+    /// Scores the children, and gathers at the front those that may enter the pool.
+    /// Counts them, and those that the gates refused.
+    fn examine(
+        &mut self,
+        problem: &P,
+        run: &mut Run,
+        workers: &mut Crew<P>,
+        children: &mut [Individual],
+    ) -> (usize, usize) {
+        let born =
+            move_to_front(children, |child| !child.tree.is_empty() && (!self.skip_repeats || run.first_try(child.key)));
+        let screened = self.pass(&mut children[..born], |gate, children| gate.screen(children, &run.population));
+
+        let unscored = move_to_front(&mut children[..screened], |child| child.objectives.is_empty());
+        let chunk = chunk_size(unscored, workers.threads()).next_multiple_of(problem.batch());
+        workers.for_each(children[..unscored].chunks_mut(chunk), |children, (workspace, _)| {
+            problem.score(children, workspace);
+        });
+        run.evaluations += unscored as u64;
+
+        let viable = move_to_front(&mut children[..screened], |child| !child.objectives.is_empty());
+        let passed = self.pass(&mut children[..viable], |gate, children| gate.review(children, &run.population));
+        (passed, born - screened + viable - passed)
+    }
+
+    /// Shows the children to each gate in turn, and gathers at the front those that none refuses.
+    fn pass(&mut self, children: &mut [Individual], show: impl Fn(&mut dyn Gate, &mut [Individual])) -> usize {
+        self.gates.iter_mut().fold(children.len(), |count, gate| {
+            show(&mut **gate, &mut children[..count]);
+            move_to_front(&mut children[..count], |child| !child.tree.is_empty())
+        })
+    }
+}
+
+fn chunk_size(jobs: usize, threads: usize) -> usize {
+    jobs.div_ceil(threads * CHUNKS_PER_THREAD).max(1)
 }
 
 /// Gathers the individuals that pass `keep` at the front, in their order, and counts them.
@@ -97,7 +155,9 @@ pub(crate) fn move_to_front(individuals: &mut [Individual], mut keep: impl FnMut
     let mut kept = 0;
     for index in 0..individuals.len() {
         if keep(&individuals[index]) {
-            individuals.swap(kept, index);
+            if kept < index {
+                individuals.swap(kept, index);
+            }
             kept += 1;
         }
     }

@@ -3,12 +3,22 @@
 //! A [`Problem`] supplies a grammar and scores trees. An [`Algorithm`] names the parts: how to start, select, vary
 //! and survive. [`Algorithm::step`] advances a [`Run`] by one generation, on any number of [`Workers`], always with
 //! the same result.
+//!
+//! An [`Evolution`] assembles those parts from a plain [`Recipe`](recipe::Recipe), and adds demes and a history.
 
 mod algorithm;
+mod any_problem;
 mod breeding;
+pub mod census;
+mod demes;
+mod evolution;
+pub mod gate;
+mod history;
+mod individual;
 pub mod init;
 mod problem;
 mod random;
+pub mod recipe;
 mod run;
 pub mod select;
 pub mod survive;
@@ -16,8 +26,13 @@ pub mod vary;
 mod workers;
 
 pub use algorithm::Algorithm;
-pub use breeding::{Breeding, Limits, Scratch, Variation};
-pub use problem::{Individual, Problem};
+pub use any_problem::{AnyProblem, Size};
+pub use breeding::{Breeding, Limits, Place, Scratch, Variation};
+pub use demes::Topology;
+pub use evolution::Evolution;
+pub use history::Record;
+pub use individual::{Birth, Conduct, Individual};
+pub use problem::Problem;
 pub use random::{Rng, stream};
 pub use run::Run;
 pub use workers::{ThreadError, Workers};

@@ -1,33 +1,26 @@
-//! The artificial ant on the Santa Fe trail (Koza 1992).
+//! The artificial ant (Koza 1992).
+//!
+//! A test for food takes no step, so all the tests between two actions see the same thing. A program is therefore a
+//! finite automaton, and a step is a few table look-ups with no branch. Each look-up waits for the one before it, so
+//! several ants walk in lockstep to fill the time.
 
 use parsimon_evolve::{Individual, Problem};
-use parsimon_tree::{Grammar, Node, Primitive, Symbol};
+use parsimon_tree::{Grammar, Node, Primitive, Symbol, mix};
 
-const SIDE: usize = 32;
-const STEPS: u32 = 600;
+use crate::trail::{MAX_CELLS, Pose};
+use crate::{SANTA_FE, Trail};
 
+/// The actions come first, in the order of a pose's successors.
 const PRIMITIVES: [(&str, usize); 6] =
     [("move", 0), ("left", 0), ("right", 0), ("if_food_ahead", 2), ("prog2", 2), ("prog3", 3)];
-const MOVE: Symbol = 0;
-const LEFT: Symbol = 1;
-const RIGHT: Symbol = 2;
 const IF_FOOD_AHEAD: Symbol = 3;
+const LANES: usize = 8;
 
-/// The columns that hold a pellet, row by row.
-#[rustfmt::skip]
-const SANTA_FE: [&[u8]; SIDE] = [
-    &[1, 2, 3], &[3], &[3, 25, 26, 27], &[3, 24, 29], &[3, 24, 29], &[3, 4, 5, 6, 8, 9, 10, 11, 12, 21, 22],
-    &[12, 29], &[12, 20], &[12, 20], &[12, 20, 29], &[20], &[12], &[12, 29], &[12, 20], &[12, 20, 26, 27, 28],
-    &[17, 23], &[], &[12], &[12, 16, 24], &[12, 16, 27], &[12, 16], &[12, 16], &[12, 26], &[12, 23],
-    &[3, 4, 7, 8, 9, 10, 11, 16], &[1, 16], &[1, 16], &[1, 8, 9, 10, 11, 12, 13, 14], &[1, 7], &[7], &[2, 3, 4, 5], &[],
-];
-
-/// One objective: the pellets left when the steps run out.
+/// One objective: the pellets left when the steps run out. Each pellet is a hit, and a fitness case.
 pub struct Ant {
     grammar: Grammar,
-    /// One bit a cell.
-    food: [u32; SIDE],
-    pellets: u32,
+    trail: Trail,
+    steps: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,70 +30,136 @@ pub struct Walk {
     pub steps: u32,
 }
 
-impl Ant {
-    pub fn santa_fe() -> Self {
-        let primitives = PRIMITIVES.map(|(name, arity)| Primitive::untyped(name, arity));
-        let food = SANTA_FE.map(|columns| columns.iter().fold(0u32, |row, column| row | 1 << column));
-        let grammar = Grammar::untyped(primitives.into()).expect("the ant has terminals");
-        Self { grammar, food, pellets: food.iter().map(|row| row.count_ones()).sum() }
-    }
+/// An action and the state after it. A state is the node at which the program goes on.
+#[derive(Clone, Copy, Default)]
+struct Transition {
+    state: u32,
+    action: u8,
+}
 
-    /// Repeats `program` until the food or the steps run out. `jumps` is scratch space.
-    pub fn walk(&self, program: &[Node], jumps: &mut Vec<usize>) -> Walk {
-        link(program, jumps);
-        let mut food = self.food;
-        let (mut row, mut column, mut down, mut across) = (0usize, 0usize, 0isize, 1isize);
-        let mut walk = Walk { eaten: 0, steps: 0 };
-        let mut at = 0;
-        while walk.steps < STEPS && walk.eaten < self.pellets {
-            let ahead = (row.wrapping_add_signed(down) % SIDE, column.wrapping_add_signed(across) % SIDE);
-            let food_ahead = food[ahead.0] >> ahead.1 & 1;
-            match program[at].symbol {
-                MOVE => {
-                    (row, column) = ahead;
-                    food[row] &= !(1 << column);
-                    walk.eaten += food_ahead;
-                }
-                LEFT => (down, across) = (-across, down),
-                RIGHT => (down, across) = (across, -down),
-                symbol => {
-                    at += 1;
-                    if symbol == IF_FOOD_AHEAD && food_ahead == 0 {
-                        at += program[at].size as usize;
-                    }
-                    continue;
-                }
-            }
-            walk.steps += 1;
-            at = jumps[at];
-        }
-        walk
+/// The automata and the food of the ants that walk together.
+pub struct Colony {
+    /// For each state: without food ahead, and with it.
+    transitions: Vec<[Transition; 2]>,
+    /// The node that runs once each node's subtree is done.
+    continuations: Vec<u32>,
+    /// By cell and lane.
+    food: Box<[[u8; LANES]; MAX_CELLS]>,
+}
+
+impl Default for Colony {
+    fn default() -> Self {
+        let food = vec![[0; LANES]; MAX_CELLS].try_into().expect("one entry a cell");
+        Self { transitions: Vec::new(), continuations: Vec::new(), food }
     }
 }
 
-/// Finds, for each node, the node that runs once its subtree is done, so that running needs no stack.
-fn link(program: &[Node], jumps: &mut Vec<usize>) {
-    jumps.clear();
-    jumps.resize(program.len(), 0);
-    for (parent, node) in program.iter().enumerate() {
-        for child in parsimon_tree::children(program, parent) {
-            let sibling = child + program[child].size as usize;
-            let runs_on = node.symbol != IF_FOOD_AHEAD && sibling < parent + node.size as usize;
-            jumps[child] = if runs_on { sibling } else { jumps[parent] };
+impl Colony {
+    fn reset(&mut self, trail: &Trail) {
+        self.transitions.clear();
+        trail.pellets.iter().for_each(|&cell| self.food[cell as usize] = [1; LANES]);
+    }
+
+    /// Adds a program's automaton, and returns its first state.
+    fn compile(&mut self, program: &[Node]) -> u32 {
+        let first = self.transitions.len() as u32;
+        // Whatever ends just before a node hands over to it, unless that node is the second branch of a test.
+        self.continuations.clear();
+        self.continuations.extend((first..).take(program.len()).chain([first]));
+        let continuations = &mut self.continuations[..];
+        self.transitions.resize(first as usize + program.len(), Default::default());
+        let states = &mut self.transitions[first as usize..];
+        let second_branch = |test: usize| test + 1 + program[test + 1].size as usize;
+        for (index, node) in program.iter().enumerate() {
+            if node.symbol == IF_FOOD_AHEAD {
+                continuations[second_branch(index)] = continuations[index + node.size as usize];
+            }
         }
+        for (index, node) in program.iter().enumerate().rev() {
+            states[index] = match node.symbol {
+                IF_FOOD_AHEAD => [states[second_branch(index)][0], states[index + 1][1]],
+                action if node.is_leaf() => [Transition { state: continuations[index + 1], action: action as u8 }; 2],
+                _ => states[index + 1],
+            };
+        }
+        first
+    }
+
+    #[inline(always)]
+    fn step(&mut self, trail: &Trail, lane: usize, (pose, state): &mut (Pose, u32)) {
+        let successors = &trail.successors[*pose as usize];
+        let food_ahead = self.food[successors[3] as usize % MAX_CELLS][lane];
+        let transition = self.transitions[*state as usize][food_ahead as usize % 2];
+        (*pose, *state) = (successors[transition.action as usize % 4], transition.state);
+        self.food[*pose as usize / 4][lane] = 0;
+    }
+
+    /// For each pellet, 1 if it is still there.
+    fn left(&self, trail: &Trail, lane: usize) -> impl Iterator<Item = u8> {
+        trail.pellets.iter().map(move |&cell| self.food[cell as usize][lane])
+    }
+}
+
+impl Ant {
+    pub fn new(trail: Trail, steps: u32) -> Self {
+        let primitives = PRIMITIVES.map(|(name, arity)| Primitive::untyped(name, arity));
+        Self { grammar: Grammar::untyped(primitives.into()).expect("the ant has terminals"), trail, steps }
+    }
+
+    pub fn santa_fe() -> Self {
+        Self::new(Trail::parse(SANTA_FE).expect("the trail is sound"), 600)
+    }
+
+    /// Repeats `program` until the food or the steps run out.
+    pub fn walk(&self, program: &[Node]) -> Walk {
+        let mut colony = Colony::default();
+        colony.reset(&self.trail);
+        let (mut ant, mut steps) = ((self.trail.start, colony.compile(program)), 0);
+        while steps < self.steps && colony.left(&self.trail, 0).any(|left| left == 1) {
+            colony.step(&self.trail, 0, &mut ant);
+            steps += 1;
+        }
+        Walk { eaten: colony.left(&self.trail, 0).filter(|&left| left == 0).count() as u32, steps }
     }
 }
 
 impl Problem for Ant {
-    type Workspace = Vec<usize>;
+    type Workspace = Colony;
 
     fn grammar(&self) -> &Grammar {
         &self.grammar
     }
 
-    fn score(&self, candidates: &mut [Individual], jumps: &mut Vec<usize>) {
-        for candidate in candidates {
-            candidate.objectives.push(f64::from(self.pellets - self.walk(&candidate.tree, jumps).eaten));
+    fn batch(&self) -> usize {
+        LANES
+    }
+
+    fn score(&self, candidates: &mut [Individual], colony: &mut Colony) {
+        let trail = &self.trail;
+        for team in candidates.chunks_mut(LANES) {
+            colony.reset(trail);
+            // A lane with no program of its own repeats the first.
+            let mut ants = [(trail.start, 0); LANES];
+            ants.iter_mut().zip(&*team).for_each(|(ant, candidate)| ant.1 = colony.compile(&candidate.tree));
+            for _ in 0..self.steps {
+                ants.iter_mut().enumerate().for_each(|(lane, ant)| colony.step(trail, lane, ant));
+            }
+
+            let (mut left, mut behaviours) = ([0u32; LANES], [0; LANES]);
+            for cells in trail.pellets.chunks(8) {
+                // Eight pellets' worth of bits in each lane's byte.
+                let pack = |bits: u64, &cell: &u16| bits << 1 | u64::from_le_bytes(colony.food[cell as usize]);
+                for (lane, byte) in cells.iter().fold(0, pack).to_le_bytes().into_iter().enumerate() {
+                    left[lane] += byte.count_ones();
+                    behaviours[lane] = mix(behaviours[lane], byte.into());
+                }
+            }
+            for (lane, Individual { objectives, conduct, .. }) in team.iter_mut().enumerate() {
+                objectives.push(left[lane].into());
+                (conduct.hits, conduct.solved) = (trail.pellets.len() as u32 - left[lane], left[lane] == 0);
+                conduct.behaviour = behaviours[lane];
+                conduct.add_cases(colony.left(trail, lane).map(f64::from));
+            }
         }
     }
 }

@@ -17,6 +17,7 @@ fn evolve(seed: u64, threads: usize, generations: usize) -> Run {
                 .with(0.4, SubtreeMutation { max_length: 9 }),
         ),
         survival: Box::new(Generational { elites: 1 }),
+        gates: Vec::new(),
         skip_repeats: false,
         spare: Vec::new(),
     };
@@ -31,7 +32,7 @@ fn kozas_solution_eats_the_last_pellet_at_step_545() {
     let text = "if_food_ahead(move, prog3(left, prog2(if_food_ahead(move, right), prog2(right, prog2(left, right))), \
                 prog2(if_food_ahead(move, left), move)))";
     let program = ant.grammar().parse(text).unwrap();
-    assert_eq!(ant.walk(&program, &mut Vec::new()), Walk { eaten: 89, steps: 545 });
+    assert_eq!(ant.walk(&program), Walk { eaten: 89, steps: 545 });
 }
 
 #[test]

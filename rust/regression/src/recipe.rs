@@ -24,6 +24,7 @@ pub fn algorithm(settings: &Settings) -> Algorithm<Regression> {
         selection: Box::new(CrowdedTournament(entrants)),
         variation: Box::new(variation),
         survival: Box::new(survival),
+        gates: Vec::new(),
         skip_repeats: settings.guided().is_some(),
         spare: Vec::new(),
     }

@@ -2,41 +2,7 @@
 
 use rand::{Rng, RngExt};
 
-use crate::{Node, Symbol, children};
-
-/// The index of a type. The root of every tree has type 0.
-pub type Type = usize;
-
-/// How a terminal draws the number that it carries.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Ephemeral {
-    Uniform { low: f64, high: f64 },
-}
-
-impl Ephemeral {
-    pub fn draw(&self, rng: &mut impl Rng) -> f64 {
-        match *self {
-            Self::Uniform { low, high } => low + (high - low) * rng.random::<f64>(),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Primitive {
-    pub name: String,
-    pub output: Type,
-    pub inputs: Vec<Type>,
-    /// Relative chance of being drawn. A primitive of weight zero is valid in a tree, but never drawn.
-    pub weight: f64,
-    pub ephemeral: Option<Ephemeral>,
-}
-
-impl Primitive {
-    /// A primitive of a grammar with one type.
-    pub fn untyped(name: impl Into<String>, arity: usize) -> Self {
-        Self { name: name.into(), output: 0, inputs: vec![0; arity], weight: 1.0, ephemeral: None }
-    }
-}
+use crate::{Node, Primitive, Symbol, Type, children};
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum GrammarError {
@@ -46,6 +12,8 @@ pub enum GrammarError {
     UnknownType(String),
     #[error("no tree of type `{0}` can end: it needs a terminal, or a function whose arguments can end")]
     Endless(String),
+    #[error("the constant `{0}` needs finite bounds, the lower first, or at least one finite value to choose from")]
+    Constant(String),
 }
 
 /// Symbols to draw from by weight.
@@ -75,6 +43,8 @@ pub struct Grammar {
     functions: Vec<Lottery>,
     /// For each type, the root and length of a shortest tree.
     shortest: Vec<(Symbol, usize)>,
+    /// For each symbol, the least and the greatest depth of a tree that has it at the root.
+    depths: Vec<(usize, usize)>,
 }
 
 impl Grammar {
@@ -88,6 +58,9 @@ impl Grammar {
             if primitive.inputs.iter().chain([&primitive.output]).any(|&kind| kind >= types.len()) {
                 return Err(GrammarError::UnknownType(primitive.name.clone()));
             }
+            if primitive.ephemeral.as_ref().is_some_and(|ephemeral| !ephemeral.is_sound()) {
+                return Err(GrammarError::Constant(primitive.name.clone()));
+            }
             if primitive.weight > 0.0 {
                 let lotteries = if primitive.inputs.is_empty() { &mut terminals } else { &mut functions };
                 lotteries[primitive.output].enter(symbol, primitive.weight);
@@ -96,7 +69,10 @@ impl Grammar {
         let shortest = shortest_trees(types.len(), &primitives);
         match shortest.iter().position(|&(_, length)| length == usize::MAX) {
             Some(kind) => Err(GrammarError::Endless(types[kind].clone())),
-            None => Ok(Self { types, primitives, terminals, functions, shortest }),
+            None => {
+                let depths = depth_ranges(types.len(), &primitives);
+                Ok(Self { types, primitives, terminals, functions, shortest, depths })
+            }
         }
     }
 
@@ -106,6 +82,10 @@ impl Grammar {
 
     pub fn primitives(&self) -> &[Primitive] {
         &self.primitives
+    }
+
+    pub fn type_count(&self) -> usize {
+        self.types.len()
     }
 
     pub fn type_name(&self, kind: Type) -> &str {
@@ -118,6 +98,28 @@ impl Grammar {
 
     pub fn draw_function(&self, kind: Type, rng: &mut impl Rng) -> Option<Symbol> {
         self.functions[kind].draw(rng)
+    }
+
+    /// The primitives of a type that can be drawn.
+    pub fn symbols(&self, kind: Type) -> impl Iterator<Item = Symbol> + Clone {
+        self.terminals[kind].symbols.iter().chain(&self.functions[kind].symbols).copied()
+    }
+
+    /// Draws by weight among the primitives of a type that pass `eligible`.
+    pub fn draw_where(&self, kind: Type, rng: &mut impl Rng, eligible: impl Fn(Symbol) -> bool) -> Option<Symbol> {
+        let mut entrants = self.symbols(kind).filter(|&symbol| eligible(symbol));
+        let mut ticket = rng.random::<f64>() * entrants.clone().map(|symbol| self[symbol].weight).sum::<f64>();
+        let first = entrants.next()?;
+        let wins = |&symbol: &Symbol| {
+            ticket -= self[symbol].weight;
+            ticket < 0.0
+        };
+        entrants.find(wins).or(Some(first))
+    }
+
+    /// The least and the greatest depth of a tree with this root. The greatest is `usize::MAX` if there is none.
+    pub fn depth_range(&self, symbol: Symbol) -> (usize, usize) {
+        self.depths[symbol as usize]
     }
 
     /// A terminal if the type has one, and otherwise the root of its shortest tree.
@@ -173,6 +175,27 @@ fn shortest_trees(types: usize, primitives: &[Primitive]) -> Vec<(Symbol, usize)
         }
         if !improved {
             return shortest;
+        }
+    }
+}
+
+/// Relaxes every type's least and greatest depth until none changes, and gives those of each primitive.
+fn depth_ranges(types: usize, primitives: &[Primitive]) -> Vec<(usize, usize)> {
+    let range = |primitive: &Primitive, of_types: &[(usize, usize)]| {
+        let arguments = primitive.inputs.iter().map(|&kind| of_types[kind]);
+        let (least, greatest) = arguments.fold((0, 0), |deepest, next| (next.0.max(deepest.0), next.1.max(deepest.1)));
+        // A longer path meets some type twice, and can go round that loop for ever.
+        (least.saturating_add(1), if greatest > types { usize::MAX } else { greatest + 1 })
+    };
+    let mut of_types = vec![(usize::MAX, 0); types];
+    loop {
+        let before = of_types.clone();
+        for primitive in primitives.iter().filter(|primitive| primitive.weight > 0.0) {
+            let ((least, greatest), known) = (range(primitive, &of_types), of_types[primitive.output]);
+            of_types[primitive.output] = (least.min(known.0), greatest.max(known.1));
+        }
+        if of_types == before {
+            return primitives.iter().map(|primitive| range(primitive, &of_types)).collect();
         }
     }
 }

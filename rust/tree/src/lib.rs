@@ -1,15 +1,19 @@
-//! The one genotype: flat typed trees, the grammars that they follow, and their text.
+//! The one genotype: flat typed trees, the grammars that they follow, their text, and the spaces that they fill.
 //!
 //! Nothing here recurses on a tree's depth, since unchecked bloat makes trees thousands deep.
 
+pub mod bnf;
 mod fingerprint;
 mod grammar;
+mod primitive;
 mod shape;
+pub mod space;
 mod text;
 mod tree;
 
 pub use fingerprint::mix;
-pub use grammar::{Ephemeral, Grammar, GrammarError, Primitive, Type};
-pub use shape::{Shape, depth, visitation_length};
+pub use grammar::{Grammar, GrammarError};
+pub use primitive::{Ephemeral, Primitive, Type};
+pub use shape::{Shape, depth, distance, visitation_length};
 pub use text::{MAX_LENGTH, SyntaxError};
 pub use tree::{Node, Symbol, Tree, ancestors, children, subtree};

@@ -1,6 +1,36 @@
 //! The submodule `parsimon._core.gp`.
 
+mod evolution;
+mod interpreter;
+mod judge;
+mod language;
+mod problem;
+mod program;
+mod spaces;
+mod watch;
+
 use pyo3::prelude::*;
+use serde::de::DeserializeOwned;
+
+use crate::value_error;
+
+/// Reads the variant of an enum that has this name.
+fn named<T: DeserializeOwned>(what: &str, name: &str) -> PyResult<T> {
+    serde_json::from_value(name.into()).map_err(|error| value_error(format!("{what}: {error}")))
+}
 
 #[pymodule(submodule)]
-pub mod gp {}
+pub mod gp {
+    #[pymodule_export]
+    use super::evolution::Evolution;
+    #[pymodule_export]
+    use super::language::{Language, parse_bnf};
+    #[pymodule_export]
+    use super::problem::Problem;
+    #[pymodule_export]
+    use super::program::Program;
+    #[pymodule_export]
+    use super::spaces::{census, count_by_depth, count_programs, permutation_class};
+    #[pymodule_export]
+    const SANTA_FE: &str = parsimon_problems::SANTA_FE;
+}

@@ -1,12 +1,28 @@
 //! Rules that choose a parent.
 
+mod lexicase;
+mod marker;
+mod pressure;
+mod proportionate;
 mod tournament;
 
-pub use tournament::{CrowdedTournament, Tournament};
+pub use lexicase::Lexicase;
+pub use marker::MarkerMating;
+pub use pressure::{Distance, Pressed, Pressure};
+pub use proportionate::Proportionate;
+pub use tournament::{CrowdedTournament, DoubleTournament, LexicographicTournament, Tournament};
 
 use crate::{Individual, Rng};
 
 pub trait Selection: Send + Sync {
+    /// Called once a generation, before any choice. May change the costs.
+    fn prepare(&mut self, _population: &mut [Individual]) {}
+
     /// The index of a parent in `population`, which is not empty.
     fn select(&self, population: &[Individual], rng: &mut Rng) -> usize;
+
+    /// The index of a mate for the parent at `first`.
+    fn mate(&self, population: &[Individual], _first: usize, rng: &mut Rng) -> usize {
+        self.select(population, rng)
+    }
 }

@@ -13,7 +13,7 @@ impl Survival for Generational {
         let children = pool.len() - parents;
         let staying = self.elites.max(size.saturating_sub(children)).min(parents);
         if staying > 0 {
-            pool[..parents].sort_by(|a, b| a.objectives[0].total_cmp(&b.objectives[0]));
+            pool[..parents].select_nth_unstable_by(staying - 1, |a, b| a.objectives[0].total_cmp(&b.objectives[0]));
         }
         pool[staying..].rotate_left(parents - staying);
         size.min(staying + children)

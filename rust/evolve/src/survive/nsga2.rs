@@ -58,4 +58,9 @@ impl Survival for Nsga2 {
         }
         move_to_front(pool, |individual| individual.rank != DEAD)
     }
+
+    /// The crowded comparison: the front, plus a fraction that falls as the neighbours draw away.
+    fn cost(&self, survivor: &Individual) -> f64 {
+        f64::from(survivor.rank) + 1.0 / (2.0 + survivor.crowding)
+    }
 }

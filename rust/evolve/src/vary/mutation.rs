@@ -19,6 +19,7 @@ impl<P: Problem> Variation<P> for SubtreeMutation {
         let cut = breeding.rng.random_range(0..parent.len());
         let mut room = breeding.limits.room_at(parent, cut);
         room.length = room.length.min(breeding.rng.random_range(1..=self.max_length));
+        breeding.birth.removed = parent[cut].size;
         child.replace_with(parent, cut, |child| {
             breeding.scratch.sprouts.grow(grammar, grammar[parent[cut].symbol].output, room, &mut breeding.rng, child);
         });
@@ -99,8 +100,64 @@ impl<P: Problem> Variation<P> for GaussianNoise {
         let (grammar, parent, rng) = (breeding.grammar(), breeding.parent(), &mut breeding.rng);
         let is_constant = |at: usize| grammar[parent[at].symbol].ephemeral.is_some();
         let at = Points::Uniform.draw(parent, rng, &mut breeding.scratch.indices, is_constant)?;
+        let moved = parent[at].value + self.0 * rng.sample::<f64, _>(StandardNormal);
         child.assign(parent);
-        child[at].value += self.0 * rng.sample::<f64, _>(StandardNormal);
+        child[at].value = grammar[parent[at].symbol].ephemeral.as_ref()?.settle(moved);
+        moved.is_finite().then_some(())
+    }
+}
+
+/// Exchanges two arguments of one function that have the same type.
+pub struct ArgumentSwap;
+
+impl<P: Problem> Variation<P> for ArgumentSwap {
+    fn vary(&self, breeding: &mut Breeding<P>, child: &mut Tree) -> Option<()> {
+        let (grammar, parent, rng) = (breeding.grammar(), breeding.parent(), &mut breeding.rng);
+        let kind = |at: usize| grammar[parent[at].symbol].output;
+        let pairs = |at| {
+            let all = children(parent, at).flat_map(move |a| children(parent, at).map(move |b| (a, b)));
+            all.filter(|&(a, b)| a < b && kind(a) == kind(b))
+        };
+        let at = Points::Uniform.sample(parent, rng, &mut breeding.scratch.indices, |at| pairs(at).next().is_some())?;
+        let (a, b) = pairs(at).choose(rng)?;
+        let (left, right) = (subtree(parent, a), subtree(parent, b));
+        for part in [&parent[..a], right, &parent[a + left.len()..b], left, &parent[b + right.len()..]] {
+            child.append(part);
+        }
+        Some(())
+    }
+}
+
+/// Makes one of the parent's proper subtrees the whole child (Kinnear 1993).
+pub struct Hoist;
+
+impl<P: Problem> Variation<P> for Hoist {
+    fn vary(&self, breeding: &mut Breeding<P>, child: &mut Tree) -> Option<()> {
+        let (grammar, parent, rng) = (breeding.grammar(), breeding.parent(), &mut breeding.rng);
+        let can_be_root = |at: usize| at > 0 && grammar[parent[at].symbol].output == 0;
+        child.assign(subtree(parent, Points::Uniform.sample(parent, rng, &mut breeding.scratch.indices, can_be_root)?));
+        Some(())
+    }
+}
+
+/// An unchanged copy.
+pub struct Reproduction;
+
+impl<P: Problem> Variation<P> for Reproduction {
+    fn vary(&self, breeding: &mut Breeding<P>, child: &mut Tree) -> Option<()> {
+        child.assign(breeding.parent());
+        Some(())
+    }
+}
+
+/// Applies a mutation to the member that has the child's slot, so that each member searches alone.
+pub struct OwnParent<V>(pub V);
+
+impl<P: Problem, V: Variation<P>> Variation<P> for OwnParent<V> {
+    fn vary(&self, breeding: &mut Breeding<P>, child: &mut Tree) -> Option<()> {
+        let (population, index) = (breeding.population, breeding.place.slot % breeding.population.len());
+        breeding.vary_one(&population[index], &self.0, child)?;
+        breeding.descend_from(index);
         Some(())
     }
 }

@@ -1,0 +1,76 @@
+//! A problem whose fitness is a Python function.
+
+use std::sync::{Arc, OnceLock};
+
+use parsimon_evolve::{Individual, Problem};
+use parsimon_tree::{Grammar, mix};
+use pyo3::prelude::*;
+
+use super::program::{Origin, Program};
+use crate::value_error;
+
+/// The objectives, the hits, the errors on the cases, and whether it is a solution.
+type Verdict = (Vec<f64>, u32, Vec<f64>, bool);
+
+/// Serves one run, since it remembers that run's failure.
+pub struct Judge {
+    origin: Arc<Origin>,
+    /// Takes a list of programs, and returns a [`Verdict`] for each.
+    function: Py<PyAny>,
+    failure: OnceLock<PyErr>,
+}
+
+impl Judge {
+    pub fn new(origin: Arc<Origin>, function: Py<PyAny>) -> Self {
+        Self { origin, function, failure: OnceLock::new() }
+    }
+
+    /// Raises what the function raised, if it did.
+    pub fn check(&self, py: Python) -> PyResult<()> {
+        self.failure.get().map_or(Ok(()), |error| Err(error.clone_ref(py)))
+    }
+
+    fn try_score(&self, py: Python, candidates: &mut [Individual]) -> PyResult<()> {
+        let programs: Vec<Program> =
+            candidates.iter().map(|candidate| self.origin.unscored(candidate.tree.clone())).collect();
+        let verdicts: Vec<Verdict> = self.function.call1(py, (programs,))?.extract(py)?;
+        for (candidate, (mut objectives, hits, cases, solved)) in candidates.iter_mut().zip(verdicts) {
+            let conduct = &mut candidate.conduct;
+            if conduct.cases.is_some() && cases.is_empty() {
+                let need = "lexicase selection and sharing by behaviour need the error on each case";
+                return Err(value_error(format!(
+                    "{need}: return gp.Score(fitness, cases=[...]) from the fitness function"
+                )));
+            }
+            self.origin.flip(&mut objectives);
+            (conduct.hits, conduct.solved) = (hits, solved);
+            conduct.behaviour = objectives.iter().chain(&cases).fold(0, |hash, value| mix(hash, value.to_bits()));
+            conduct.add_cases(cases.iter().map(|case| case * self.origin.signs[0]));
+            candidate.objectives.extend(objectives.iter().map(|objective| objective.min(f64::INFINITY)));
+        }
+        Ok(())
+    }
+}
+
+impl Problem for Judge {
+    type Workspace = ();
+
+    fn grammar(&self) -> &Grammar {
+        &self.origin.language.get().grammar
+    }
+
+    /// A whole generation.
+    fn batch(&self) -> usize {
+        1 << 30
+    }
+
+    fn score(&self, candidates: &mut [Individual], _: &mut ()) {
+        if !self.has_failed() {
+            Python::attach(|py| self.try_score(py, candidates)).unwrap_or_else(|error| _ = self.failure.set(error));
+        }
+    }
+
+    fn has_failed(&self) -> bool {
+        self.failure.get().is_some()
+    }
+}

@@ -1,0 +1,84 @@
+//! A grammar, with what its primitives mean in Python.
+
+use parsimon_tree::{Ephemeral, Grammar, Primitive, bnf};
+use pyo3::prelude::*;
+
+use crate::value_error;
+
+pub enum Meaning {
+    /// Known only to a problem in Rust, or to no one.
+    None,
+    Value(Py<PyAny>),
+    /// The program's argument at this position.
+    Input(usize),
+    /// The node's own number, as a float or an int.
+    Number {
+        whole: bool,
+    },
+    Function(Py<PyAny>),
+    /// A function that is given its arguments unevaluated, as functions of nothing.
+    Lazy(Py<PyAny>),
+}
+
+#[pyclass(frozen, module = "parsimon._core.gp")]
+pub struct Language {
+    pub grammar: Grammar,
+    /// By symbol. Empty for a problem in Rust.
+    pub meanings: Vec<Meaning>,
+    /// By symbol, the text around the arguments. Empty unless the grammar came from BNF.
+    pub pieces: Vec<Vec<String>>,
+    pub inputs: usize,
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Entry<'py> {
+    name: String,
+    output: usize,
+    inputs: Vec<usize>,
+    weight: f64,
+    kind: String,
+    payload: Bound<'py, PyAny>,
+}
+
+impl From<Grammar> for Language {
+    fn from(grammar: Grammar) -> Self {
+        Self { grammar, meanings: Vec::new(), pieces: Vec::new(), inputs: 0 }
+    }
+}
+
+#[pymethods]
+impl Language {
+    #[new]
+    fn new(types: Vec<String>, entries: Vec<Entry>, inputs: usize, pieces: Vec<Vec<String>>) -> PyResult<Self> {
+        let (mut primitives, mut meanings) = (Vec::new(), Vec::new());
+        for Entry { name, output, inputs, weight, kind, payload } in entries {
+            let (meaning, ephemeral) = match kind.as_str() {
+                "value" => (Meaning::Value(payload.unbind()), None),
+                "input" => (Meaning::Input(payload.extract()?), None),
+                "function" => (Meaning::Function(payload.unbind()), None),
+                "lazy" => (Meaning::Lazy(payload.unbind()), None),
+                "range" => {
+                    let (low, high) = payload.extract()?;
+                    (Meaning::Number { whole: false }, Some(Ephemeral::Uniform { low, high }))
+                }
+                "floats" | "ints" => {
+                    (Meaning::Number { whole: kind == "ints" }, Some(Ephemeral::Choice(payload.extract()?)))
+                }
+                _ => (Meaning::None, None),
+            };
+            primitives.push(Primitive { name, output, inputs, weight, ephemeral });
+            meanings.push(meaning);
+        }
+        Ok(Self { grammar: Grammar::new(types, primitives).map_err(value_error)?, meanings, pieces, inputs })
+    }
+}
+
+/// Each alternative's nonterminal, the nonterminals in it, and the text around them.
+type Productions = Vec<(String, Vec<String>, Vec<String>)>;
+
+#[pyfunction]
+pub fn parse_bnf(text: &str) -> PyResult<Productions> {
+    let productions = bnf::parse(text).map_err(|error| value_error(format!("cannot read the grammar: {error}")))?;
+    Ok(productions.into_iter().map(|production| (production.output, production.inputs, production.pieces)).collect())
+}
