@@ -1,6 +1,6 @@
 """Genetic programming for any problem, and instruments for studying it. See docs/gp.md."""
 
-from parsimon._core.gp import Program
+from parsimon._core import gp as _core
 from parsimon.gp import plot
 from parsimon.gp._recipe import Recipe
 from parsimon.gp.bloat import Births, GrowthRates, growth_rates
@@ -73,6 +73,8 @@ from parsimon.gp.spaces import (
     function_classes,
     shapes,
 )
+
+Program = _core.Program
 
 __all__ = [
     "NSGA2",
