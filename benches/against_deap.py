@@ -15,7 +15,7 @@ from deap import gp as deap
 from parsimon import gp
 
 POPULATION, TOURNAMENT, CROSSOVER, MAX_DEPTH = 500, 7, 0.9, 17
-DEAP_SEEDS, OWN_SECONDS = 2, 1.0
+DEAP_RUNS, OWN_SECONDS = 2, 1.0
 
 
 def primitive_set(inputs, functions):
@@ -110,7 +110,7 @@ def in_python(problem):
 
 
 def run_deap(primitives, error, generations, seed):
-    """Returns the mean length over the run. DEAP counts the root as depth 0."""
+    """Returns the mean length over the run. DEAP counts the root as depth 0, and does not itself retry repeats."""
     random.seed(seed)
     toolbox, lengths = base.Toolbox(), tools.Statistics(len)
     toolbox.register("evaluate", lambda tree: (error(deap.compile(tree, primitives)),))
@@ -118,7 +118,11 @@ def run_deap(primitives, error, generations, seed):
     toolbox.register("mate", deap.cxOnePointLeafBiased, termpb=0.1)
     toolbox.decorate("mate", deap.staticLimit(operator.attrgetter("height"), MAX_DEPTH - 1))
     lengths.register("total", sum)
-    population = [creator.Tree(deap.genHalfAndHalf(primitives, 1, 5)) for _ in range(POPULATION)]
+    distinct = {}
+    while len(distinct) < POPULATION:
+        tree = creator.Tree(deap.genHalfAndHalf(primitives, 1, 5))
+        distinct[str(tree)] = tree
+    population = list(distinct.values())
     _, log = algorithms.eaSimple(population, toolbox, CROSSOVER, 0.0, generations, lengths, verbose=False)
     return sum(log.select("total")) / POPULATION / len(log)
 
@@ -126,7 +130,7 @@ def run_deap(primitives, error, generations, seed):
 def run_own(problem, generations, seed):
     settings = {"selection": gp.Tournament(TOURNAMENT), "crossover": "two_child", "crossover_rate": CROSSOVER}
     settings |= {"population_size": POPULATION, "max_depth": MAX_DEPTH, "mutation": None, "stop_when_solved": False}
-    run = gp.evolve(problem, max_generations=generations, random_state=seed, n_jobs=1, **settings)
+    run = gp.evolve(problem, init="ramped", max_generations=generations, random_state=seed, n_jobs=1, **settings)
     return run.history["mean_length"].mean()
 
 
@@ -138,7 +142,7 @@ def pace(run, generations, least_runs, least_seconds):
     return len(lengths) * POPULATION * (generations + 1) / (time.process_time() - start), sum(lengths) / len(lengths)
 
 
-def main(generations=20):
+def main(generations=50):
     creator.create("Error", base.Fitness, weights=(-1.0,))
     creator.create("Tree", deap.PrimitiveTree, fitness=creator.Error)
     sextic = gp.Sextic()
@@ -149,9 +153,9 @@ def main(generations=20):
         (deap_multiplexer, gp.Multiplexer(3), {"11-multiplexer": None}),
         (deap_sextic, sextic, {"Sextic": None, "Sextic, written in Python": in_python(sextic)}),
     ]:
-        theirs = pace(partial(run_deap, *peer(problem)), generations, DEAP_SEEDS, 0)
+        theirs = pace(partial(run_deap, *peer(problem)), generations, DEAP_RUNS, 0)
         for name, version in versions.items():
-            ours = pace(partial(run_own, version or problem), generations, DEAP_SEEDS, OWN_SECONDS)
+            ours = pace(partial(run_own, version or problem), generations, DEAP_RUNS, OWN_SECONDS)
             cells = [f"{value:,.0f}" for value in (*theirs, *ours)]
             print(f"| {name} | {' | '.join(cells)} | {ours[0] / theirs[0]:,.1f} |", flush=True)
 

@@ -36,7 +36,7 @@ for name in "housing", "tower":
         values = np.loadtxt(path, delimiter=",", skiprows=1)
         problems[name] = partial(split, values[:, :-1], values[:, -1])
 
-methods = {f"GP, limit {limit}": (None, limit, {"elitism": 1}) for limit in (20, 50, 100)}
+methods = {f"GP, limit {limit}": (None, limit, {"elitism": 1, "selection": "tournament"}) for limit in (20, 50, 100)}
 for suffix, search in ("", gp.NSGA2(equal_dominates=False)), (", adapted", gp.NSGA2(accuracy_decimals=3)):
     methods |= {measure.replace("_", " ") + suffix: (measure, 100, {"search": search}) for measure in MEASURES}
 

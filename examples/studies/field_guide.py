@@ -10,7 +10,7 @@ from parsimon import gp
 study = Study(__doc__)
 runs, sextic, ant = study.size(15, 2), gp.Sextic(), gp.SantaFeAnt()
 shared = {"population_size": study.size(1000, 40), "stop_when_solved": False, "random_state": 0}
-shared |= {"init": "ramped", "mutation": "subtree", "mutation_rate": 0.1}
+shared |= {"init": "ramped", "selection": "tournament", "mutation": "subtree", "mutation_rate": 0.1}
 titles = ["Lengths after crossover alone", "Growth from each start", "Seeding: diversity", "Seeding: descent"]
 law, growth, diversity, descent, *controls = study.panels(2, [*titles, "Bloat control, sextic", "Bloat control, ant"])
 

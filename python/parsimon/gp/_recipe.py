@@ -72,8 +72,10 @@ NAMES: dict[type[parts.Part], dict[str, parts.Part]] = {
 }
 """The strings that stand for the common choices."""
 
+TOURNAMENT = parts.Tournament(15)
 CROSSOVER_RATE = 0.9
-MUTATION_RATE = 0.1
+MUTATION_RATE = 0.5
+MUTATIONS = ("subtree", "function_switch", "terminal_switch", "truncation", "growth")
 
 Mutation = parts.Mutation | str
 BloatControl = parts.BloatControl | str
@@ -86,7 +88,7 @@ class Recipe:
     population_size: int = 500
     max_length: int | None = None
     max_depth: int | None = None
-    init: parts.Init | str = "ramped"
+    init: parts.Init | str = "ramped_uniform"
     seeding: parts.Seeding | str = "once"
     search: parts.Search | str | None = None
     selection: parts.Selection | str | None = None
@@ -94,7 +96,7 @@ class Recipe:
     crossover: parts.Crossover | str | None = "subtree"
     crossover_rate: float | None = None
     marker_levels: int | None = None
-    mutation: Mutation | Sequence[Mutation] | Mapping[Any, float] | None = "subtree"
+    mutation: Mutation | Sequence[Mutation] | Mapping[Any, float] | None = MUTATIONS
     mutation_rate: float | None = None
     bloat_control: BloatControl | Sequence[BloatControl] | None = None
     sharing: parts.Sharing | str | None = None
@@ -104,7 +106,7 @@ class Recipe:
         search = _choose("search", parts.Search, self.search or ("nsga2" if problem.objectives > 1 else "generational"))
         if isinstance(search, parts.NSGA2) and search.complexity is None and problem.objectives == 1:
             search = replace(search, complexity="length")
-        selection = self.selection or ("crowded_tournament" if isinstance(search, parts.NSGA2) else "tournament")
+        selection = self.selection or ("crowded_tournament" if isinstance(search, parts.NSGA2) else TOURNAMENT)
         weights = self.mutation if isinstance(self.mutation, Mapping) else dict.fromkeys(_listed(self.mutation), 1.0)
         recipe = vars(self) | self._rates(bool(weights))
         recipe |= {

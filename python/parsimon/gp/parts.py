@@ -51,7 +51,7 @@ class RampedUniform(Init):
     """As `Uniform`, after drawing one of the lengths that programs can have."""
 
     min_length: int = 3
-    max_length: int = 31
+    max_length: int = 21
 
 
 class Lagrange(Init):

@@ -1,8 +1,8 @@
 """What every problem offers, and problems written in Python."""
 
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -114,19 +114,22 @@ class Problem(BaseProblem):
         return verdicts
 
     def _read(self, result: Any, program: core.Program) -> Verdict:
-        score = result if isinstance(result, Score) else Score(result)
+        is_score = isinstance(result, Score)
         try:
-            objectives, cases = _numbers(score.fitness), _numbers(score.cases)
+            objectives = _numbers(result.fitness if is_score else result)
+            hits, cases = (operator.index(result.hits), _numbers(result.cases)) if is_score else (0, [])
         except (TypeError, ValueError):
             objectives = []
-        if len(objectives) != self.objectives or not (isinstance(score.hits, Integral) and 0 <= score.hits < 2**32):
+        if len(objectives) != self.objectives or not 0 <= hits < 2**32:
             wanted = f"{self.objectives} number(s), or a Score of them with whole hits and a list of cases"
             raise ValueError(f"the fitness function must return {wanted}; for {program!s:.200} it gave {result!r:.200}")
         reached = self.target is not None and self._signs[0] * (objectives[0] - self.target) <= 0
-        return objectives, int(score.hits), cases, bool(score.solved or reached)
+        return objectives, hits, cases, bool(reached or (is_score and result.solved))
 
 
 def _numbers(values: Any) -> list[float]:
+    if isinstance(values, float):
+        return [values]
     if isinstance(values, str | bytes):
         raise TypeError("text is not a number")
     return [float(value) for value in values] if np.iterable(values) else [float(values)]

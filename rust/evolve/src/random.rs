@@ -6,6 +6,7 @@ use rand::SeedableRng;
 pub type Rng = rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The stream for one key, such as `[seed, generation, slot]`.
+#[inline]
 pub fn stream(key: &[u64]) -> Rng {
     Rng::seed_from_u64(key.iter().fold(0, |hash, &word| mix(hash, word)))
 }

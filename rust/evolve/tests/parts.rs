@@ -11,7 +11,8 @@ const DRAWS: usize = 100_000;
 
 /// A chain of `length` nodes.
 fn member(length: u32, error: f64) -> Individual {
-    let nodes: Vec<Node> = (1..=length).rev().map(|size| Node { size, symbol: (size > 1).into(), value: 0.0 }).collect();
+    let nodes: Vec<Node> =
+        (1..=length).rev().map(|size| Node { size, symbol: (size > 1).into(), value: 0.0 }).collect();
     Individual { objectives: vec![error], cost: error, ..Individual::unscored(Tree::from(&nodes[..])) }
 }
 
@@ -53,7 +54,10 @@ fn tournaments_and_the_wheel_give_their_textbook_shares() {
 fn covariant_parsimony_holds_the_mean_length() {
     let mean_selected = |pressures: &[Pressure]| {
         let mut population: Vec<_> = (1..=21).map(|length| member(length, 20.0 / f64::from(length))).collect();
-        (1..).zip(shares(roulette(pressures), &mut population)).map(|(length, share)| f64::from(length) * share).sum::<f64>()
+        (1..)
+            .zip(shares(roulette(pressures), &mut population))
+            .map(|(length, share)| f64::from(length) * share)
+            .sum::<f64>()
     };
     assert!(mean_selected(&[Pressure::Adjusted]) > 13.0);
     assert!((mean_selected(&[Pressure::Adjusted, Pressure::Covariant]) - 11.0).abs() < 0.06);
@@ -86,7 +90,8 @@ fn mates_share_their_marker() {
     let (mut population, mut rng) = ([1, 2, 3, 4].map(|length| member(length, 0.0)), stream(&[2]));
     let mut rule = MarkerMating::new(2, Box::new(Tournament(1)));
     rule.prepare(&mut population);
-    let mut mates = |first| (0..99).map(|_| rule.mate(&population, first, &mut rng)).fold(0, |set, mate| set | 1 << mate);
+    let mut mates =
+        |first| (0..99).map(|_| rule.mate(&population, first, &mut rng)).fold(0, |set, mate| set | 1 << mate);
     assert_eq!([mates(0), mates(1), mates(2)], [0b0001, 0b0010, 0b1100]);
 }
 
@@ -94,14 +99,16 @@ fn mates_share_their_marker() {
 fn tarpeian_strikes_its_share_of_the_long_only() {
     let mut children: Vec<_> = (0..2 * DRAWS as u32).map(|index| member(2 + index % 2, 0.0)).collect();
     Tarpeian { rate: 0.3, rng: stream(&[3]) }.screen(&mut children, &[member(1, 0.0), member(3, 0.0)]);
-    let struck = |length| children.iter().filter(|child| child.tree.len() == length && child.error().is_infinite()).count();
+    let struck =
+        |length| children.iter().filter(|child| child.tree.len() == length && child.error().is_infinite()).count();
     assert_near(&[2, 3].map(|length| struck(length) as f64 / DRAWS as f64), &[0.0, 0.3]);
 }
 
 #[test]
 fn only_a_new_best_moves_a_dynamic_limit() {
     for (heavy, last) in [(false, 6), (true, 1)] {
-        let mut children = [(3, 5.0), (6, 5.0), (7, 4.0), (6, 9.0), (2, 3.0), (4, 9.0), (6, 9.0)].map(|it| child(it.0, it.1, 0));
+        let mut children =
+            [(3, 5.0), (6, 5.0), (7, 4.0), (6, 9.0), (2, 3.0), (4, 9.0), (6, 9.0)].map(|it| child(it.0, it.1, 0));
         DynamicLimit::new(Size::Length, 4, heavy).review(&mut children, &[member(1, 8.0)]);
         assert_eq!(children.map(|child| child.tree.len()), [3, 1, 7, 6, 2, 4, last]);
     }
@@ -110,7 +117,8 @@ fn only_a_new_best_moves_a_dynamic_limit() {
 #[test]
 fn equalisation_keeps_to_its_quotas_but_for_the_best() {
     let (parents, mut gate) = ([1, 1, 1, 3].map(|length| member(length, 5.0)), Equalisation::new(2, true));
-    let mut children = [(1, 7.0), (2, 7.0), (1, 7.0), (1, 6.0), (4, 9.0), (9, 5.0), (9, 4.0)].map(|it| member(it.0, it.1));
+    let mut children =
+        [(1, 7.0), (2, 7.0), (1, 7.0), (1, 6.0), (4, 9.0), (9, 5.0), (9, 4.0)].map(|it| member(it.0, it.1));
     gate.begin(&parents);
     gate.review(&mut children, &parents);
     assert_eq!(children.map(|child| child.tree.len()), [1, 2, 0, 1, 4, 0, 9]);
@@ -134,7 +142,8 @@ fn annealing_takes_a_worse_child_with_boltzmanns_probability() {
 fn fronts_agree_with_peeling_by_brute_force() {
     let mut rng = stream(&[5]);
     for objectives in (1..=4).cycle().take(40) {
-        let points: Vec<Vec<f64>> = (0..60).map(|_| (0..objectives).map(|_| rng.random_range(0..5).into()).collect()).collect();
+        let points: Vec<Vec<f64>> =
+            (0..60).map(|_| (0..objectives).map(|_| rng.random_range(0..5).into()).collect()).collect();
         for ties in [Ties::Share, Ties::EarlierDominates] {
             let dominates = |a: usize, b: usize| {
                 let breaks_tie = points[a] != points[b] || ties == Ties::EarlierDominates && a < b;

@@ -118,6 +118,7 @@ impl Grammar {
     }
 
     /// The least and the greatest depth of a tree with this root. The greatest is `usize::MAX` if there is none.
+    #[inline]
     pub fn depth_range(&self, symbol: Symbol) -> (usize, usize) {
         self.depths[symbol as usize]
     }
@@ -156,6 +157,7 @@ impl Grammar {
 impl std::ops::Index<Symbol> for Grammar {
     type Output = Primitive;
 
+    #[inline]
     fn index(&self, symbol: Symbol) -> &Primitive {
         &self.primitives[symbol as usize]
     }

@@ -21,6 +21,7 @@ impl Node {
         Self { value, symbol, size: 1 }
     }
 
+    #[inline]
     pub const fn is_leaf(&self) -> bool {
         self.size == 1
     }
@@ -50,6 +51,7 @@ pub fn ancestors(nodes: &[Node], index: usize) -> impl Iterator<Item = usize> + 
 pub struct Tree(Vec<Node>);
 
 impl Tree {
+    #[inline]
     pub fn clear(&mut self) {
         self.0.clear();
     }
@@ -60,10 +62,12 @@ impl Tree {
     }
 
     /// Appends a whole subtree, as the next argument of the innermost open node.
+    #[inline]
     pub fn append(&mut self, nodes: &[Node]) {
         self.0.extend_from_slice(nodes);
     }
 
+    #[inline]
     pub fn push(&mut self, node: Node) {
         self.0.push(node);
     }
@@ -129,12 +133,14 @@ impl From<&[Node]> for Tree {
 impl Deref for Tree {
     type Target = [Node];
 
+    #[inline]
     fn deref(&self) -> &[Node] {
         &self.0
     }
 }
 
 impl DerefMut for Tree {
+    #[inline]
     fn deref_mut(&mut self) -> &mut [Node] {
         &mut self.0
     }

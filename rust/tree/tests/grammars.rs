@@ -81,7 +81,9 @@ fn bnf_keeps_literal_text_and_places_its_errors() {
     let rules = bnf::parse("<a> ::= <a> < '|'<b> # note\n  | x\n<b> ::= \"\"").unwrap();
     let pieces: Vec<_> = rules.iter().map(|rule| rule.pieces.join("_")).collect();
     assert_eq!(pieces, ["_ < |_", "x", ""]);
-    for (text, place) in [("<a> ::= x |\n <c>", (2, 2)), ("<a> ::= x | | y", (1, 11)), ("x", (1, 1)), ("<a> ::= 'x", (1, 9))] {
+    for (text, place) in
+        [("<a> ::= x |\n <c>", (2, 2)), ("<a> ::= x | | y", (1, 11)), ("x", (1, 1)), ("<a> ::= 'x", (1, 9))]
+    {
         let error = bnf::parse(text).unwrap_err();
         assert_eq!((error.line, error.column), place, "{error}");
     }

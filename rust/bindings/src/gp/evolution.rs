@@ -106,8 +106,8 @@ impl Evolution {
         Ok(measures.chain(descent).collect())
     }
 
-    fn births(&self) -> PyResult<(Vec<[u64; 3]>, [[u64; 3]; 3])> {
+    fn births(&self) -> PyResult<[Vec<[u64; 3]>; 2]> {
         let births = self.run()?.births();
-        Ok((births.by_length, births.exchanges))
+        Ok([births.by_length, births.exchanges.into()])
     }
 }

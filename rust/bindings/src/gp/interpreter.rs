@@ -10,7 +10,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::language::{Language, Meaning};
+use super::language::{Language, Meaning, Operator};
 
 /// One instruction of a stack machine.
 enum Step {
@@ -18,6 +18,7 @@ enum Step {
     Input(usize),
     /// With this many arguments from the stack.
     Call(Py<PyAny>, usize),
+    Operate(Operator),
     /// Pushes a [`Branch`] for the block with this index.
     Defer(usize),
 }
@@ -43,6 +44,7 @@ impl Code {
                     Some(Meaning::Number { whole: true }) => steps.push(Step::Push((value as i64).into_py_any(py)?)),
                     Some(Meaning::Number { whole: false }) => steps.push(Step::Push(value.into_py_any(py)?)),
                     Some(Meaning::Function(function)) => calls.push(call(function)),
+                    Some(&Meaning::Operator(operator)) => calls.push((end, Step::Operate(operator))),
                     Some(Meaning::Lazy(function)) => {
                         calls.push(call(function));
                         for argument in children(nodes, index) {
@@ -71,8 +73,17 @@ impl Code {
             let value = match step {
                 Step::Push(object) => object.bind(py).clone(),
                 &Step::Input(position) => inputs.get_item(position)?,
+                Step::Call(function, 0) => function.bind(py).call0()?,
+                Step::Call(function, 2) => {
+                    let (second, first) = (pop(&mut stack), pop(&mut stack));
+                    function.bind(py).call1((first, second))?
+                }
                 Step::Call(function, arity) => {
                     function.bind(py).call1(PyTuple::new(py, stack.drain(stack.len() - arity..))?)?
+                }
+                Step::Operate(operator) => {
+                    let (second, first) = (pop(&mut stack), pop(&mut stack));
+                    operator(&first, &second)?
                 }
                 &Step::Defer(block) => {
                     Branch { code: self.clone(), block, inputs: inputs.clone().unbind() }.into_bound_py_any(py)?
@@ -80,8 +91,12 @@ impl Code {
             };
             stack.push(value);
         }
-        Ok(stack.pop().expect("a block leaves its value"))
+        Ok(pop(&mut stack))
     }
+}
+
+fn pop<T>(stack: &mut Vec<T>) -> T {
+    stack.pop().expect("each subtree leaves its value")
 }
 
 /// An argument of a lazy primitive. Each call evaluates it anew.

@@ -5,6 +5,25 @@ use pyo3::prelude::*;
 
 use crate::value_error;
 
+pub type Operator = for<'py> fn(&Bound<'py, PyAny>, &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>>;
+
+/// Functions of Python's `operator` module, which can be applied without packing their arguments into a tuple.
+const OPERATORS: [(&str, Operator); 7] = [
+    ("add", |a, b| a.add(b)),
+    ("sub", |a, b| a.sub(b)),
+    ("mul", |a, b| a.mul(b)),
+    ("truediv", |a, b| a.div(b)),
+    ("and_", |a, b| a.bitand(b)),
+    ("or_", |a, b| a.bitor(b)),
+    ("xor", |a, b| a.bitxor(b)),
+];
+
+fn function(callable: Bound<PyAny>, arity: usize) -> PyResult<Meaning> {
+    let module = callable.py().import("operator")?;
+    let known = OPERATORS.iter().find(|(name, _)| arity == 2 && module.getattr(name).is_ok_and(|it| it.is(&callable)));
+    Ok(known.map_or(Meaning::Function(callable.unbind()), |&(_, operator)| Meaning::Operator(operator)))
+}
+
 pub enum Meaning {
     /// Known only to a problem in Rust, or to no one.
     None,
@@ -16,6 +35,7 @@ pub enum Meaning {
         whole: bool,
     },
     Function(Py<PyAny>),
+    Operator(Operator),
     /// A function that is given its arguments unevaluated, as functions of nothing.
     Lazy(Py<PyAny>),
 }
@@ -56,7 +76,7 @@ impl Language {
             let (meaning, ephemeral) = match kind.as_str() {
                 "value" => (Meaning::Value(payload.unbind()), None),
                 "input" => (Meaning::Input(payload.extract()?), None),
-                "function" => (Meaning::Function(payload.unbind()), None),
+                "function" => (function(payload, inputs.len())?, None),
                 "lazy" => (Meaning::Lazy(payload.unbind()), None),
                 "range" => {
                     let (low, high) = payload.extract()?;
