@@ -11,7 +11,6 @@ from functools import partial
 
 from deap import algorithms, base, creator, tools
 from deap import gp as deap
-
 from parsimon import gp
 
 POPULATION, TOURNAMENT, CROSSOVER, MAX_DEPTH = 500, 7, 0.9, 17
@@ -106,7 +105,9 @@ def deap_sextic(problem):
 
 def in_python(problem):
     functions = [gp.Function(function, 2) for function in ARITHMETIC]
-    return gp.Problem(gp.Grammar([*functions, gp.Input("x"), gp.Constant(values=problem.constants)]), mean_error(problem))
+    return gp.Problem(
+        gp.Grammar([*functions, gp.Input("x"), gp.Constant(values=problem.constants)]), mean_error(problem)
+    )
 
 
 def run_deap(primitives, error, generations, seed):
@@ -146,7 +147,9 @@ def main(generations=50):
     creator.create("Error", base.Fitness, weights=(-1.0,))
     creator.create("Tree", deap.PrimitiveTree, fitness=creator.Error)
     sextic = gp.Sextic()
-    print("| Problem | DEAP, programs/s | mean length | parsimon, programs/s | mean length | Ratio |\n" + "|---" * 6 + "|")
+    print(
+        "| Problem | DEAP, programs/s | mean length | parsimon, programs/s | mean length | Ratio |\n" + "|---" * 6 + "|"
+    )
     for peer, problem, versions in [
         (deap_ant, gp.SantaFeAnt(), {"Santa Fe ant": None}),
         (deap_parity, gp.Parity(6), {"Even-6 parity": None}),

@@ -69,5 +69,7 @@ def duel(first, second):
     duel, grammar, population_size=100, max_generations=15, init=gp.Grow(2, 4), max_length=21, random_state=0
 )
 print("champion:", run.best)
-for text in "reload", "shield", "selector(shoot, reload)", "selector(sequence(can_pierce, shoot), reload)":
-    print(f"{duel(run.best, grammar.parse(text)):+d} against {text}")
+strategies = ["reload", "shield", "selector(shoot, reload)", "selector(sequence(can_pierce, shoot), reload)"]
+results = {text: duel(run.best, grammar.parse(text)) for text in strategies}
+for text, result in results.items():
+    print(f"{result:+d} against {text}")

@@ -1,10 +1,9 @@
 """Evolves decision trees for the iris flowers from a BNF grammar, and prints the front of errors against length."""
 
 import numpy as np
+from parsimon import gp
 from sklearn.datasets import load_iris
 from sklearn.model_selection import train_test_split
-
-from parsimon import gp
 
 iris = load_iris()
 X, X_test, y, y_test = train_test_split(iris.data, iris.target, stratify=iris.target, random_state=0)

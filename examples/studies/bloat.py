@@ -1,9 +1,8 @@
 """Langdon's bloat: how size and shape evolve, under which operators, and why."""
 
 import numpy as np
-from study import Study, table
-
 from parsimon import gp
+from study import Study, table
 
 study = Study(__doc__)
 runs = study.size(10, 2)
@@ -22,7 +21,8 @@ gp.plot.history({"median program": sextic}, "median_fitness", errors).set(yscale
 columns = [sextic.median(name) for name in ("best_length", "best_depth", "best_fitness", "best_hits")]
 table(["Generation", "Length", "Depth", "Error", "Hits"], [(at, *(it[at] for it in columns)) for at in (0, 50)])
 
-gp.plot.path(standard, shape)
+gp.plot.path(standard, shape).get_legend().remove()
+study.figure.legend(*shape.get_legend_handles_labels(), loc="outside lower center", ncols=8, frameon=False, title="(b), (d)")
 rows = []
 for name, group in standard.items():
     length, depth = group.median("mean_length"), group.median("mean_depth")
@@ -38,10 +38,10 @@ for name in "sextic", "quintic", "11-multiplexer":
         solved = f"{sum(run.solved for run in group)}/{runs}"
         rows.append((name, crossover, group.median("mean_length")[-1], group.median("best_fitness")[-1], solved))
     if name == "sextic":
-        gp.plot.history(groups, "mean_length", crossovers)
+        gp.plot.history({key.replace("_", "-"): it for key, it in groups.items()}, "mean_length", crossovers)
 table(["Problem", "Crossover", "Mean length", "Best error", "Solved"], rows)
 
-gp.plot.resilience(standard, resilience)
+gp.plot.resilience(standard, resilience).get_legend().remove()
 gp.plot.removal_bias(sextic, removal)
 rows = []
 for name, group in standard.items():
@@ -56,7 +56,7 @@ for name, search in {
     "population": "generational",
     "hill climbing": "hill_climbing",
     "strict hill climbing": gp.HillClimbing(strict=True),
-    "annealing": gp.Annealing(10, 0.01 ** (1 / steps)),
+    "annealing": gp.Annealing(1, 0.01 ** (1 / steps)),
 }.items():
     size, generations, repeats = (500, steps // 500, 2 * runs) if name == "population" else (2 * runs, steps, 1)
     row = [name]

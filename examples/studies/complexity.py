@@ -4,10 +4,9 @@ from collections import Counter
 from functools import partial
 
 import numpy as np
-from study import Study, table
-
 import parsimon
 from parsimon import datasets, gp
+from study import Study, table
 
 study = Study(__doc__, "housing", "tower")
 runs, rows = study.size(3, 1), study.size(250, 40)
@@ -48,7 +47,13 @@ def trial(data, complexity, limit, settings, seed):
     best = gp.evolve(problem, init=gp.PTC2(limit), max_length=limit, random_state=seed, **shared, **settings).best
     formula, uses = problem.formula(best), Counter(best.primitives)
     errors = [score(formula, *part) for part in ((X, y), (X_test, y_test))]
-    return *errors, best.length, uses["mul"] + uses["div"], uses["square"] + uses["sqrt"], sum(uses[name] for name in TRANSCENDENTAL)
+    return (
+        *errors,
+        best.length,
+        uses["mul"] + uses["div"],
+        uses["square"] + uses["sqrt"],
+        sum(uses[name] for name in TRANSCENDENTAL),
+    )
 
 
 def score(formula, X, y):

@@ -3,9 +3,8 @@
 import math
 
 import numpy as np
-from study import Study, table
-
 from parsimon import gp
+from study import Study, table
 
 study = Study(__doc__)
 runs, sextic, ant = study.size(15, 2), gp.Sextic(), gp.SantaFeAnt()
@@ -49,8 +48,13 @@ for problem, coefficient, ax in zip((sextic, ant), (1e-4, 0.1), controls, strict
     methods["constant parsimony"] = {"bloat_control": gp.Parsimony(coefficient)}
     for (name, settings), marker in zip(methods.items(), "osD^v<>pPX*", strict=True):
         group = gp.repeat(problem, runs, **shared, **settings)
-        x, y = group.quartiles("mean_length")[:, -1], np.quantile([run.best.fitness for run in group], [0.25, 0.5, 0.75])
-        ax.errorbar(x[1], y[1], np.diff(y)[:, None], np.diff(x)[:, None], marker, elinewidth=0.5, markersize=4, label=name)
+        x, y = (
+            group.quartiles("mean_length")[:, -1],
+            np.quantile([run.best.fitness for run in group], [0.25, 0.5, 0.75]),
+        )
+        ax.errorbar(
+            x[1], y[1], np.diff(y)[:, None], np.diff(x)[:, None], marker, elinewidth=0.5, markersize=4, label=name
+        )
         rows[name] += [x[1], y[1]]
     ax.set(xscale="log", xlabel="mean length at generation 50", ylabel="best error of the run")
 study.figure.legend(*controls[0].get_legend_handles_labels(), loc="outside lower right", ncols=6, frameon=False)

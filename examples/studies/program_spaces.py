@@ -1,16 +1,17 @@
 """Langdon's program spaces: how many programs there are, what shapes they have, and how their scores are spread."""
 
 import numpy as np
-from study import Study, table
-
 from parsimon import gp
+from study import Study, table
 
 study = Study(__doc__)
 samples = study.size(200_000, 2000)
 sample = {"samples": samples, "random_state": 0}
 titles = ["Sextic programs", "Binary trees", "Santa Fe ant", "Sextic errors"]
 titles += ["3-input functions, no XOR", "3-input functions, with XOR", "All-ones, 6 inputs", "Even-6 parity"]
-sizes, shapes, ants, errors, *functions, ones, parity, needle = study.panels(3, [*titles, "Parity programs no better than chance"])
+sizes, shapes, ants, errors, *functions, ones, parity, needle = study.panels(
+    3, [*titles, "Parity programs no better than chance"]
+)
 
 gp.plot.counts(gp.count_by_length(gp.Sextic(), 201), sizes)
 trees = gp.count_by_depth(gp.shapes(), study.size(301, 101))
@@ -53,7 +54,7 @@ table(["XOR", "Classes seen", "Always true", "Even parity", "Total variation, 20
 rows = []
 for name, kind, ax in ("All-ones", gp.AllOnes, ones), ("Even-6 parity", gp.Parity, parity):
     found = {label: gp.census(kind(6, xor=xor), 201, **sample) for label, xor in [("no XOR", False), ("XOR", True)]}
-    gp.plot.census(found, ax, "rows right, at length 201")
+    gp.plot.census(found, ax, "rows right, at length 201").margins(y=0.2)
     rows += [(name, label, it.mean(), it.share(32), it.share(64)) for label, it in found.items()]
 table(["Problem", "Functions", "Mean score", "Share at 32", "Share at 64"], rows)
 

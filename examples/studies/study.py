@@ -15,7 +15,9 @@ class Study:
             parser.add_argument(f"--{name}", type=Path, help="a CSV file with a header, and the target last")
         self.options = parser.parse_args()
         pyplot.switch_backend("agg")
-        pyplot.rcParams.update({"font.size": 8, "legend.fontsize": 7, "axes.titlesize": 9, "axes.titlelocation": "left"})
+        pyplot.rcParams.update(
+            {"font.size": 8, "legend.fontsize": 7, "axes.titlesize": 9, "axes.titlelocation": "left"}
+        )
 
     def size(self, full, quick):
         return quick if self.options.quick else full
@@ -37,7 +39,7 @@ def table(header, rows):
     """Prints Markdown."""
 
     def spell(cell):
-        return str(cell) if isinstance(cell, str) else f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.3g}"
+        return cell if isinstance(cell, str) else f"{cell:,.0f}" if 100 <= abs(cell) < 1e15 else f"{cell:.3g}"
 
     for row in [header, ["---"] * len(header), *rows]:
         print("|", " | ".join(map(spell, row)), "|")

@@ -5,10 +5,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from scipy import stats
-
 from parsimon import gp
 from parsimon.gp._recipe import NAMES
+from scipy import stats
 
 TYPED = gp.Grammar.from_bnf("""
     <e> ::= x | y | neg(<e>) | add(<e>, <e>) | sub(<e>, <e>) | pick(<test>, <e>, <e>) | scale(<digit>, <e>)
@@ -44,6 +43,13 @@ def test_full_and_grown_trees_lie_between_their_depths():
 def test_a_root_type_with_terminals_only_gives_valid_trees():
     problem = gp.Problem(gp.Grammar([gp.Terminal(1), gp.Terminal(2)]), lambda program: program())
     assert Counter(map(str, first_generation(problem, 50, init=gp.Full(3, 3)))).keys() == {"1", "2"}
+
+
+def test_the_default_start_suits_tiny_grammars_long_ones_and_tight_limits():
+    for text, lengths in ("<a> ::= x | y", {1}), ("<a> ::= " + "<b>" * 40 + "\n<b> ::= x | y", {41}):
+        problem = gp.Problem(gp.Grammar.from_bnf(text), lambda program: 0)
+        assert {tree.length for tree in first_generation(problem, 20)} == lengths
+    assert [tree.depth for tree in first_generation(SEXTIC, 200, max_depth=2)] == [2] * 200
 
 
 @pytest.mark.parametrize("init", [gp.PTC2(21), gp.RampedUniform(1, 21)])
@@ -104,7 +110,11 @@ def test_two_children_share_out_their_parents_nodes():
     [
         ("function_switch", "neg(add(x, y))", {"neg(sub(x, y))"}),
         ("terminal_switch", "scale(1, x)", {"scale(2, x)", "scale(1, y)"}),
-        ("argument_swap", "pick(less(x, y), neg(x), y)", {"pick(less(y, x), neg(x), y)", "pick(less(x, y), y, neg(x))"}),
+        (
+            "argument_swap",
+            "pick(less(x, y), neg(x), y)",
+            {"pick(less(y, x), neg(x), y)", "pick(less(x, y), y, neg(x))"},
+        ),
         ("truncation", "neg(scale(1, x))", {"scale(1, x)", "neg(x)"}),
         ("hoist", "pick(less(x, x), neg(y), x)", {"x", "y", "neg(y)"}),
         (gp.SubtreeMutation(2), "x", {"x", "y", "neg(x)", "neg(y)"}),
@@ -159,4 +169,6 @@ def test_every_part_keeps_every_problem_valid_and_within_limits_on_any_threads(s
             alone, together = (gp.evolve(problem, n_jobs=n_jobs, **settings) for n_jobs in (1, 3))
             assert alone.population == together.population
             assert len(alone.population) == 45
-            assert all(problem.parse(tree) == tree and tree.length <= 25 and tree.depth <= 7 for tree in alone.population)
+            assert all(
+                problem.parse(tree) == tree and tree.length <= 25 and tree.depth <= 7 for tree in alone.population
+            )

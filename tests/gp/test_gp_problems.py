@@ -6,7 +6,6 @@ import re
 
 import numpy as np
 import pytest
-
 from parsimon import gp
 
 KOZA = """if_food_ahead(move, prog3(left, prog2(if_food_ahead(move, right), prog2(right, prog2(left, right))),
@@ -38,7 +37,10 @@ def test_the_ant_agrees_with_one_made_of_lazy_primitives(problem):
             ant["food"].discard(ant["at"])
 
     grammar = gp.Grammar(
-        [gp.Function(lambda turn=turn: act(turn), 0, name=name) for name, turn in [("move", 1), ("left", -1j), ("right", 1j)]]
+        [
+            gp.Function(lambda turn=turn: act(turn), 0, name=name)
+            for name, turn in [("move", 1), ("left", -1j), ("right", 1j)]
+        ]
         + [gp.Function(lambda *_: None, arity, name=f"prog{arity}") for arity in (2, 3)]
         + [gp.Function(lambda yes, no: yes() if ahead() in ant["food"] else no(), 2, name="if_food_ahead", lazy=True)]
     )

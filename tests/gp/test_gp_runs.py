@@ -7,7 +7,6 @@ import threading
 
 import numpy as np
 import pytest
-
 from parsimon import gp
 
 ANT, SEXTIC = gp.SantaFeAnt(), gp.Sextic()
@@ -30,7 +29,12 @@ def test_the_history_describes_what_a_callback_sees_and_the_callback_can_stop_it
         assert record["behavioural_diversity"] == len({ANT.case_errors(member).tobytes() for member in members}) / 100
         return generation.number == 3
 
-    assert list(gp.evolve(ANT, population_size=100, callback=check, random_state=0).history["generation"]) == [0, 1, 2, 3]
+    assert list(gp.evolve(ANT, population_size=100, callback=check, random_state=0).history["generation"]) == [
+        0,
+        1,
+        2,
+        3,
+    ]
 
 
 def test_elitism_and_hill_climbing_never_lose_ground():
@@ -61,7 +65,10 @@ def test_seeds_get_their_share_and_their_descent_is_followed():
 def test_migration_carries_a_deme_s_best_round_the_ring():
     def final_programs(migration):
         settings = {"crossover_rate": 0, "mutation": None, "population_size": 200, "elitism": 1, "random_state": 0}
-        return {program.fitness for program in gp.evolve(SEXTIC, demes=gp.Demes(4, migration=migration), **settings).population}
+        return {
+            program.fitness
+            for program in gp.evolve(SEXTIC, demes=gp.Demes(4, migration=migration), **settings).population
+        }
 
     assert {min(final_programs(0))} == final_programs(0.02) != final_programs(0)
 
@@ -78,7 +85,13 @@ def test_coevolution_is_an_arms_race():
     def game(first, second):
         return np.sign(first() + second())
 
-    settings = {"population_size": 40, "max_generations": 20, "max_length": 31, "init": gp.Full(2, 2), "random_state": 0}
+    settings = {
+        "population_size": 40,
+        "max_generations": 20,
+        "max_length": 31,
+        "init": gp.Full(2, 2),
+        "random_state": 0,
+    }
     (alone,) = gp.coevolve(lambda a, b: a() - b(), COUNTING, **settings)
     high, low = gp.coevolve(lambda a, b: game(a, b) + a() + b(), COUNTING, COUNTING, **settings)
     assert min(alone.best(), high.best(), -low.best()) >= 12

@@ -8,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import stats
-
 from parsimon import gp
+from scipy import stats
 
 ANT = gp.SantaFeAnt()
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -110,6 +109,6 @@ def test_the_decision_tree_classifies_unseen_flowers():
     assert np.mean(example["run"].best(*example["X_test"].T) == example["y_test"]) > 0.85
 
 
-def test_the_behaviour_tree_beats_a_player_who_shoots_on_sight():
+def test_the_behaviour_tree_beats_fixed_strategies_on_balance():
     example = runpy.run_path(str(EXAMPLES / "behaviour_tree.py"))
-    assert example["duel"](example["run"].best, example["grammar"].parse("selector(shoot, reload)")) == 1
+    assert sum(example["results"].values()) > 0

@@ -3,7 +3,6 @@ from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
-
 from parsimon._core import Expression
 
 SANTA_FE: str

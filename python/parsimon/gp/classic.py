@@ -33,7 +33,7 @@ class NativeProblem(BaseProblem):
 
 
 class Ant(NativeProblem):
-    """The artificial ant on a trail that wraps round: `#` is a pellet, `.` is empty, and it starts on `S`, facing right.
+    """The artificial ant on a torus: `#` is a pellet, `.` is empty, and it starts on `S`, facing right.
 
     Fitness is the pellets left after `steps` moves and turns; hits are the pellets eaten.
     """
@@ -166,14 +166,14 @@ class Regression(NativeProblem):
         tolerance: float = 1e-6,
     ) -> None:
         table = read_table(X)
-        self.columns, self.objectives = table.names, 1 if complexity is None else 2
+        self._schema, self.objectives = table.schema, 1 if complexity is None else 2
         scoring = bool(linear_scaling), whole_number(fitting_steps, "fitting_steps", 0), complexity, tolerance
         target = read_vector(y, len(table.values), "y").copy()
         super().__init__("regression", table.values.astype(np.float64), target, operators, scoring)
 
     def formula(self, program: core.Program | str) -> Formula:
         """The program as a formula in the table's own column names, with its factor and offset."""
-        return Formula(self._scorer.formula(self.parse(program)), self.columns)
+        return Formula(self._scorer.formula(self.parse(program)), self._schema)
 
 
 def _at_most(value: Any, name: str, limit: int) -> int:

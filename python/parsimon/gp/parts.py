@@ -48,10 +48,13 @@ class Uniform(Init):
 
 
 class RampedUniform(Init):
-    """As `Uniform`, after drawing one of the lengths that programs can have."""
+    """As `Uniform`, after drawing one of the lengths that programs can have.
 
-    min_length: int = 3
-    max_length: int = 21
+    By default they are 2 to 20 nodes longer than the shortest program.
+    """
+
+    min_length: int | None = None
+    max_length: int | None = None
 
 
 class Lagrange(Init):
@@ -205,7 +208,7 @@ class BloatControl(Part):
 
 
 class DynamicLimit(BloatControl):
-    """Only the best of the run may pass the limit, and it raises it. A `heavy` limit also follows a smaller best down."""
+    """Only the best of the run may pass the limit, and it raises it. A `heavy` one also follows the best down."""
 
     start: int = 6
     measure: Size = "depth"

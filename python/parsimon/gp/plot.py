@@ -54,6 +54,7 @@ def removal_bias(runs: Run | Runs, ax: Any = None) -> Any:
         heights = [sizes.get(outcome, (0, 0))[side] for outcome in OUTCOMES]
         ax.bar(np.arange(len(OUTCOMES)) + 0.4 * side - 0.2, heights, 0.38, label=label)
     ax.set_xticks(range(len(OUTCOMES)), OUTCOMES)
+    ax.margins(y=0.25)
     return _finish(ax)
 
 

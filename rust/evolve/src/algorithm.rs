@@ -113,7 +113,7 @@ impl<P: Problem> Algorithm<P> {
     }
 
     /// Scores the children, and gathers at the front those that may enter the pool.
-    /// Counts them, and those that the gates refused.
+    /// Counts them, and those that should be bred again.
     fn examine(
         &mut self,
         problem: &P,
@@ -134,7 +134,9 @@ impl<P: Problem> Algorithm<P> {
 
         let viable = move_to_front(&mut children[..screened], |child| !child.objectives.is_empty());
         let passed = self.pass(&mut children[..viable], |gate, children| gate.review(children, &run.population));
-        (passed, born - screened + viable - passed)
+        // A first generation has no parents to fill its gaps, so it tries again for as long as some draws succeed.
+        let gaps = if run.population.is_empty() && !self.skip_repeats && born > 0 { children.len() - born } else { 0 };
+        (passed, gaps + (born - screened) + (viable - passed))
     }
 
     /// Shows the children to each gate in turn, and gathers at the front those that none refuses.

@@ -4,6 +4,8 @@
 //! finite automaton, and a step is a few table look-ups with no branch. Each look-up waits for the one before it, so
 //! several ants walk in lockstep to fill the time.
 
+use std::hint::select_unpredictable;
+
 use parsimon_evolve::{Individual, Problem};
 use parsimon_tree::{Grammar, Node, Primitive, Symbol, mix};
 
@@ -34,7 +36,7 @@ pub struct Walk {
 #[derive(Clone, Copy, Default)]
 struct Transition {
     state: u32,
-    action: u8,
+    action: Symbol,
 }
 
 /// The automata and the food of the ants that walk together.
@@ -63,24 +65,25 @@ impl Colony {
     /// Adds a program's automaton, and returns its first state.
     fn compile(&mut self, program: &[Node]) -> u32 {
         let first = self.transitions.len() as u32;
+        self.transitions.resize(first as usize + program.len() + 1, Default::default());
+        let states = &mut self.transitions[first as usize..];
+        // Where an ant goes on when it has no food ahead. Chosen without a branch, which would be mispredicted.
+        let without_food = |index: usize| {
+            let skipped = program.get(index + 1).map_or(0, |first_branch| first_branch.size as usize);
+            index + 1 + select_unpredictable(program[index].symbol == IF_FOOD_AHEAD, skipped, 0)
+        };
         // Whatever ends just before a node hands over to it, unless that node is the second branch of a test.
         self.continuations.clear();
-        self.continuations.extend((first..).take(program.len()).chain([first]));
+        self.continuations.extend((first..first + program.len() as u32).chain([first]));
         let continuations = &mut self.continuations[..];
-        self.transitions.resize(first as usize + program.len(), Default::default());
-        let states = &mut self.transitions[first as usize..];
-        let second_branch = |test: usize| test + 1 + program[test + 1].size as usize;
         for (index, node) in program.iter().enumerate() {
-            if node.symbol == IF_FOOD_AHEAD {
-                continuations[second_branch(index)] = continuations[index + node.size as usize];
-            }
+            // This also overwrites what follows a function node, which is no subtree's end and is never read.
+            continuations[without_food(index)] = continuations[index + node.size as usize];
         }
         for (index, node) in program.iter().enumerate().rev() {
-            states[index] = match node.symbol {
-                IF_FOOD_AHEAD => [states[second_branch(index)][0], states[index + 1][1]],
-                action if node.is_leaf() => [Transition { state: continuations[index + 1], action: action as u8 }; 2],
-                _ => states[index + 1],
-            };
+            let action = Transition { state: continuations[index + 1], action: node.symbol };
+            let passed_on = [states[without_food(index)][0], states[index + 1][1]];
+            states[index] = passed_on.map(|passed_on| select_unpredictable(node.is_leaf(), action, passed_on));
         }
         first
     }

@@ -90,7 +90,9 @@ impl Grammar {
 
     fn read(&self, word: &str, kind: Type) -> Result<Node, String> {
         let of_kind = || (0..self.primitives().len() as Symbol).filter(|&symbol| self[symbol].output == kind);
-        let named = of_kind().find(|&symbol| self[symbol].name == word && self[symbol].ephemeral.is_none());
+        // A grammar leaves unnamed the symbols that it does not use.
+        let named =
+            of_kind().find(|&symbol| !word.is_empty() && self[symbol].name == word && self[symbol].ephemeral.is_none());
         let constant = || {
             let value = word.parse().ok().filter(|value: &f64| value.is_finite())?;
             Some(Node::leaf(of_kind().find(|&symbol| self[symbol].ephemeral.is_some())?, value))

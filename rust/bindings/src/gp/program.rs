@@ -6,7 +6,7 @@ use parsimon_evolve::Individual;
 use parsimon_tree::{Tree, bnf};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyTuple, PyType};
+use pyo3::types::PyTuple;
 
 use super::interpreter::Code;
 use super::language::Language;
@@ -71,8 +71,8 @@ impl Program {
         Ok(Self { score, ..Arc::new(origin).unscored(tree) })
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (&Py<PyAny>, String, Option<Score>)) {
-        (py.get_type::<Self>(), (&self.origin.owner, self.__str__(), self.score.clone()))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (py.get_type::<Self>(), (&self.origin.owner, self.__str__(), self.score.clone())).into_pyobject(py)
     }
 
     #[pyo3(signature = (*inputs))]

@@ -2,7 +2,9 @@
 
 use parsimon_tree::{Grammar, Tree};
 
-use super::{BloatControl, Crossover, Error, Init, Mutation, Recipe, Search, Selection, Share, Whole};
+use super::{
+    BloatControl, Crossover, Error, Init, MAX_UNIFORM_LENGTH, Mutation, Recipe, Search, Selection, Share, Whole,
+};
 use crate::gate::{self, Gate, Registry};
 use crate::select::{self, Pressure};
 use crate::survive::{self, Survival, Ties};
@@ -60,7 +62,13 @@ impl Assembly<'_> {
             Init::RampedHalfAndHalf { min_depth, max_depth } => Box::new(by_depth(min_depth, max_depth, 0.5)),
             Init::Ptc2 { max_length } => Box::new(init::Ptc2 { max_length: max_length.get() }),
             Init::Uniform { length } => Box::new(uniform(length.get(), length.get())?),
-            Init::RampedUniform { min_length, max_length } => Box::new(uniform(min_length.get(), max_length.get())?),
+            Init::RampedUniform { min_length, max_length } => {
+                let shortest = self.grammar.min_length(0);
+                let least = min_length.map_or(shortest.saturating_add(2), Whole::get);
+                let most = max_length.map_or(least.saturating_add(18).min(MAX_UNIFORM_LENGTH), Whole::get);
+                // Left to itself, it passes over the very shortest programs unless there are no others.
+                Box::new(uniform(least, most).or_else(|_| uniform(min_length.map_or(shortest, Whole::get), most))?)
+            }
             Init::Lagrange { start, rounds } => Box::new(init::Given(self.crossed(start, rounds.get())?)),
         })
     }
@@ -70,9 +78,11 @@ impl Assembly<'_> {
         if seeds.is_empty() {
             return Ok(rest);
         }
+        let copies = seeds.len().max((seeding.share.0 * self.size as f64).round() as usize);
         Ok(Box::new(init::Seeded {
             seeds: seeds.iter().cloned().map(Individual::unscored).collect(),
-            copies: seeds.len().max((seeding.share.0 * self.size as f64).round() as usize),
+            // With a whole population of copies, the children that fill its gaps are copies too.
+            copies: if copies < self.size { copies } else { usize::MAX },
             mutation: seeding.mutate.then(|| Box::new(self.mutation()) as _),
             rest,
         }))

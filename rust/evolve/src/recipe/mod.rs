@@ -85,8 +85,8 @@ pub enum Init {
         length: Whole<1, MAX_UNIFORM_LENGTH>,
     },
     RampedUniform {
-        min_length: Whole,
-        max_length: Whole<1, MAX_UNIFORM_LENGTH>,
+        min_length: Option<Whole>,
+        max_length: Option<Whole<1, MAX_UNIFORM_LENGTH>>,
     },
     Lagrange {
         start: Box<Init>,
