@@ -60,6 +60,11 @@ def test_constants_are_in_the_users_units_at_any_magnitude(law, ranges):
     assert str(fit(X, Formula.parse(law).predict(X)).model_) == law
 
 
+def test_a_root_is_enough_for_a_half_integer_power():
+    X = columns(a=(1, 5), b=(1, 5))
+    assert str(fit(X, X.a**1.5 * np.pi, operators=["mul", "sqrt"]).model_) == "pi*a**(3/2)"
+
+
 def test_a_line_far_from_zero_keeps_full_precision():
     x = np.random.default_rng(0).uniform(0, 10, (100, 1))
     assert str(fit(x, 1e9 + 2 * x[:, 0]).model_) == "2*x0 + 1e9"

@@ -131,6 +131,10 @@ def test_initial_formulas_seed_the_search_as_text_or_from_a_front():
     assert fit(initial_formulas=seeded.front_, max_generations=1, random_state=1).score(X, y) > 0.95
 
 
+def test_the_default_operators_take_in_those_of_the_initial_formulas():
+    assert str(fit(X, 3 * np.arctan(X[:, 0]), initial_formulas=["atan(x0)"]).model_) == "3*atan(x0)"
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
@@ -146,7 +150,7 @@ def test_initial_formulas_seed_the_search_as_text_or_from_a_front():
         ({"method": NSGA2(mutation_rate=2)}, "mutation_rate"),
         ({"choice": "nicest"}, "choice"),
         ({"initial_formulas": ["x10"]}, "x10"),
-        ({"initial_formulas": [Formula.parse("tan(x0)")]}, "operator"),
+        ({"initial_formulas": [Formula.parse("tan(x0)")], "operators": ["add", "sin"]}, "operator"),
         ({"initial_formulas": ["log(x0 - 5)"]}, "not finite"),
     ],
 )

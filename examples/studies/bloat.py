@@ -22,7 +22,9 @@ columns = [sextic.median(name) for name in ("best_length", "best_depth", "best_f
 table(["Generation", "Length", "Depth", "Error", "Hits"], [(at, *(it[at] for it in columns)) for at in (0, 50)])
 
 gp.plot.path(standard, shape).get_legend().remove()
-study.figure.legend(*shape.get_legend_handles_labels(), loc="outside lower center", ncols=8, frameon=False, title="(b), (d)")
+study.figure.legend(
+    *shape.get_legend_handles_labels(), loc="outside lower center", ncols=8, frameon=False, title="(b), (d)"
+)
 rows = []
 for name, group in standard.items():
     length, depth = group.median("mean_length"), group.median("mean_depth")

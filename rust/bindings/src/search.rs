@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use parsimon_regression::{Budget, Input, Loss, Search, State};
+use parsimon_regression::{Budget, Input, Loss, Search, Settings, State};
 use parsimon_tree::Tree;
 use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
@@ -53,8 +53,12 @@ pub fn search(py: Python, request: Request) -> PyResult<Outcome> {
     let Request { x, y, weights, settings, seed, initial, state, generations, seconds, threads, display } = &request;
     let input = Input { x: x.as_array(), y: y.as_array(), weights: weights.as_ref().map(|weights| weights.as_array()) };
     let settings: serde_json::Value = serde_json::from_str(settings).map_err(value_error)?;
-    let settings = serde_json::from_value(settings).map_err(value_error)?;
+    let has_default_operators = settings.get("operators").is_none();
+    let mut settings: Settings = serde_json::from_value(settings).map_err(value_error)?;
     let initial: Vec<Tree> = crate::batch::trees(initial, input.x.ncols())?.into_iter().map(Tree::from).collect();
+    if has_default_operators {
+        settings.allow_operators_of(&initial);
+    }
     let deadline = seconds.map(|seconds| start + Duration::from_secs_f64(seconds.clamp(0.0, 1e9)));
     let budget = Budget { generations: *generations, deadline };
 

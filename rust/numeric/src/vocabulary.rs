@@ -1,9 +1,9 @@
 //! The operators that a search may use, and the grammar that draws them.
 
-use parsimon_tree::{Ephemeral, Grammar, Node, Primitive};
+use parsimon_tree::{Ephemeral, Grammar, Node, Primitive, subtree};
 
-use crate::oracle::arguments;
-use crate::{Op, Token, variables};
+use crate::oracle::{arguments, evaluate};
+use crate::{Op, Token, constants, variables};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Vocabulary(u64);
@@ -30,11 +30,12 @@ impl Vocabulary {
 
     /// Whether the operators can build this formula. Scaling and shifting by constants is always allowed.
     pub fn permits(self, formula: &[Node]) -> bool {
-        let is_constant = |index: usize| variables(parsimon_tree::subtree(formula, index)).next().is_none();
+        let is_constant = |index: usize| variables(subtree(formula, index)).next().is_none();
         formula.iter().enumerate().all(|(index, node)| match Token::of(node) {
             Token::Call(op) if !self.has(op) => {
                 let [first, second] = arguments(formula, index);
                 match op {
+                    _ if is_constant(index) => true,
                     Op::Neg => true,
                     Op::Add | Op::Sub => {
                         self.has(Op::Add) || self.has(Op::Sub) || is_constant(first) || is_constant(second)
@@ -43,7 +44,9 @@ impl Vocabulary {
                     Op::Div => self.has(Op::Pow) || is_constant(second),
                     Op::Sqrt => self.has(Op::Pow),
                     Op::Pow => {
-                        matches!(Token::of(&formula[second]), Token::Literal(exponent) if self.has_exponent(exponent))
+                        let exponent = subtree(formula, second);
+                        let is_fixed = is_constant(second) && constants(exponent).next().is_none();
+                        is_fixed && self.has_exponent(evaluate(exponent, &[]))
                     }
                     _ => false,
                 }

@@ -1,6 +1,7 @@
 //! The description of a search. Everything here shapes the result; budgets and threads do not belong.
 
-use parsimon_numeric::{Complexity, Op, Vocabulary};
+use parsimon_numeric::{Complexity, Op, Token, Vocabulary};
+use parsimon_tree::Tree;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -93,6 +94,17 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Adds the operators that `formulas` use.
+    pub fn allow_operators_of(&mut self, formulas: &[Tree]) {
+        for node in formulas.iter().flat_map(|formula| formula.iter()) {
+            if let Token::Call(op) = Token::of(node)
+                && !self.operators.iter().any(|name| name == op.name())
+            {
+                self.operators.push(op.name().into());
+            }
+        }
+    }
+
     /// Checks every setting, and reads the operators.
     pub(crate) fn validate(&self) -> Result<Vocabulary, Error> {
         for (name, value, range) in
