@@ -14,7 +14,7 @@ from deap import gp as deap
 from parsimon import gp
 
 POPULATION, TOURNAMENT, CROSSOVER, MAX_DEPTH = 500, 7, 0.9, 17
-DEAP_RUNS, OWN_SECONDS = 2, 1.0
+RUNS, DEAP_SECONDS, OWN_SECONDS = 2, 15.0, 3.0
 
 
 def primitive_set(inputs, functions):
@@ -110,13 +110,26 @@ def in_python(problem):
     )
 
 
+def exchange(first, second):
+    """Koza's crossover. DEAP's own never cuts at the root, so its sextic runs stall among trees of three nodes."""
+
+    def branch(tree):
+        is_internal = random.random() < 0.9
+        points = [at for at, node in enumerate(tree) if (node.arity > 0) == is_internal]
+        return tree.searchSubtree(random.choice(points or [0]))
+
+    here, there = branch(first), branch(second)
+    first[here], second[there] = second[there], first[here]
+    return first, second
+
+
 def run_deap(primitives, error, generations, seed):
     """Returns the mean length over the run. DEAP counts the root as depth 0, and does not itself retry repeats."""
     random.seed(seed)
     toolbox, lengths = base.Toolbox(), tools.Statistics(len)
     toolbox.register("evaluate", lambda tree: (error(deap.compile(tree, primitives)),))
     toolbox.register("select", tools.selTournament, tournsize=TOURNAMENT)
-    toolbox.register("mate", deap.cxOnePointLeafBiased, termpb=0.1)
+    toolbox.register("mate", exchange)
     toolbox.decorate("mate", deap.staticLimit(operator.attrgetter("height"), MAX_DEPTH - 1))
     lengths.register("total", sum)
     distinct = {}
@@ -151,14 +164,14 @@ def main(generations=50):
         "| Problem | DEAP, programs/s | mean length | parsimon, programs/s | mean length | Ratio |\n" + "|---" * 6 + "|"
     )
     for peer, problem, versions in [
+        (deap_sextic, sextic, {"Sextic": None, "Sextic, written in Python": in_python(sextic)}),
         (deap_ant, gp.SantaFeAnt(), {"Santa Fe ant": None}),
         (deap_parity, gp.Parity(6), {"Even-6 parity": None}),
         (deap_multiplexer, gp.Multiplexer(3), {"11-multiplexer": None}),
-        (deap_sextic, sextic, {"Sextic": None, "Sextic, written in Python": in_python(sextic)}),
     ]:
-        theirs = pace(partial(run_deap, *peer(problem)), generations, DEAP_RUNS, 0)
+        theirs = pace(partial(run_deap, *peer(problem)), generations, RUNS, DEAP_SECONDS)
         for name, version in versions.items():
-            ours = pace(partial(run_own, version or problem), generations, DEAP_RUNS, OWN_SECONDS)
+            ours = pace(partial(run_own, version or problem), generations, RUNS, OWN_SECONDS)
             cells = [f"{value:,.0f}" for value in (*theirs, *ours)]
             print(f"| {name} | {' | '.join(cells)} | {ours[0] / theirs[0]:,.1f} |", flush=True)
 

@@ -9,7 +9,7 @@ from parsimon import datasets, gp
 from study import Study, table
 
 study = Study(__doc__, "housing", "tower")
-runs, rows = study.size(3, 1), study.size(250, 40)
+runs, rows = study.size(5, 1), study.size(500, 40)
 TRANSCENDENTAL = ["sin", "cos", "exp", "log"]
 OPERATORS = ["add", "sub", "mul", "div", "square", "sqrt", *TRANSCENDENTAL]
 MEASURES = ["length", "visitation_length", "variables", "recursive", "nonlinearity"]
@@ -57,7 +57,9 @@ def trial(data, complexity, limit, settings, seed):
 
 
 def score(formula, X, y):
-    return np.nan_to_num(parsimon.score([formula], X, y, dtype="float64", n_jobs=1)[0] / y.var(), nan=1e9, posinf=1e9)
+    return np.nan_to_num(
+        parsimon.score([formula], X, y, dtype="float64", n_jobs=1)[0] / y.var(), nan=np.inf, posinf=np.inf
+    )
 
 
 # By method, problem and measure: the median over the runs.
@@ -81,5 +83,5 @@ for ax, measure in zip(panels, (1, 2, 5), strict=True):
     ax.set_yticks(range(len(methods)), list(methods) if ax is panels[0] else [])
     ax.invert_yaxis()
     ax.set_xlabel(f"a dot for each problem; the bar is their {'median' if measure == 1 else 'mean'}")
-panels[0].set(xscale="log", xlim=(1e-4, 3))
+panels[0].set(xscale="log", xlim=(1e-6, 3))
 study.save("complexity")
