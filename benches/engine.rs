@@ -8,7 +8,7 @@ use parsimon_evolve::init::Sprouts;
 use parsimon_evolve::select::Tournament;
 use parsimon_evolve::survive::{Fronts, Ties};
 use parsimon_evolve::vary::{Points, SubtreeCrossover, SubtreeMutation};
-use parsimon_evolve::{Breeding, Individual, Limits, Problem, Scratch, Variation, stream};
+use parsimon_evolve::{Birth, Breeding, Individual, Limits, Place, Problem, Scratch, Variation, stream};
 use parsimon_numeric::batch::{self, Target};
 use parsimon_numeric::fit::{Effort, Fitter};
 use parsimon_numeric::{Machine, Op, Real, Sample, Vocabulary};
@@ -99,6 +99,8 @@ fn variation(criterion: &mut Criterion) {
         rng: stream(&[2]),
         workspace: &mut (),
         scratch: &mut Scratch::default(),
+        place: Place::default(),
+        birth: Birth::default(),
     };
     let operators: [(_, &dyn Variation<_>); 2] =
         [("crossover", &SubtreeCrossover(Points::Internal(0.9))), ("mutation", &SubtreeMutation { max_length: 9 })];

@@ -52,6 +52,7 @@ def operon(X, y, seconds, seed):
 
 ENGINES = {"parsimon": parsimon, "operon": operon, "linear": linear, "nsga2": partial(parsimon, method="nsga2")}
 ABLATIONS = {f"no_{field.name}": partial(parsimon, method=Guided(**{field.name: False})) for field in fields(Guided)}
+ABLATIONS["none_of_them"] = partial(parsimon, method=Guided(**{field.name: False for field in fields(Guided)}))
 
 
 def add_arguments(parser, default_engines):
