@@ -10,6 +10,11 @@ impl Finisher<'_, '_> {
     /// Rounds one constant after another, and lets the rest make up for it, so that correlated constants need few
     /// digits too.
     pub fn round(&mut self, draft: &mut Draft) {
+        // Fitting may have turned a constant's sign, which would print as a - -2.0*b.
+        let signed = self.simplify(&draft.tree);
+        if signed.len() <= draft.tree.len() {
+            draft.tree = signed;
+        }
         let data = &self.reference.data;
         let mut allowance = None;
         for _ in 0..4 {
