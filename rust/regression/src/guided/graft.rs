@@ -11,6 +11,8 @@ use super::matching::{Joint, Matching};
 use super::{varying_node, write_line};
 use crate::problem::Regression;
 
+const CANDIDATES: usize = 96;
+
 pub struct Graft {
     /// Whether to cut the subtree at the site back to a constant first.
     pub replace: bool,
@@ -37,7 +39,7 @@ impl Variation<Regression> for Graft {
         let matching = Matching {
             library: &problem.library,
             sample: &problem.data.sample,
-            candidates: 96,
+            candidates: CANDIDATES,
             thrift: rng.random::<f64>() / 3.0,
         };
         let (coefficient, mean) = matching.find(site, joint, rng, workspace)?;
@@ -45,17 +47,12 @@ impl Variation<Regression> for Graft {
         let old = subtree(stock, site);
         let line = |tree: &mut Tree, slope, offset| write_line(tree, slope, offset, |tree| tree.append(scion));
         match joint {
-            Joint::Add { .. } if self.replace && rng.random_bool(0.6) => child.replace_with(stock, site, |child| {
-                line(
-                    child,
-                    if mean.abs() > 0.1 * (old[0].value / coefficient).abs() {
-                        old[0].value / mean
-                    } else {
-                        coefficient
-                    },
-                    0.0,
-                );
-            }),
+            Joint::Add { .. } if self.replace && rng.random_bool(0.6) => {
+                // The scion alone stands in for the constant, and takes its size unless that would need a wild slope.
+                let size = old[0].value;
+                let slope = if mean.abs() > 0.1 * (size / coefficient).abs() { size / mean } else { coefficient };
+                child.replace_with(stock, site, |child| line(child, slope, 0.0));
+            }
             Joint::Add { offset } => child.replace_with(stock, site, |child| {
                 child.append(old);
                 child.wrap(site, Op::Add, |child| {
@@ -89,10 +86,12 @@ fn write_factor(scion: &[Node], slope: f64, mean: f64, rng: &mut Rng, tree: &mut
         kind if kind == 0 || is_logarithm && kind < 6 => {
             return tree.call(Op::Exp, |tree| line(tree, slope, -slope * mean));
         }
+        // The scion itself, or its reciprocal.
         1..4 => {
             line(tree, mean.recip(), 0.0);
             if slope * mean < 0.0 && rng.random() { -1.0 } else { 1.0 }
         }
+        // A power of a line in the scion.
         _ => {
             let exponent = [1.0, 1.0, 1.0, -1.0, -1.0, -1.0, 0.5, -0.5, 2.0, -2.0][rng.random_range(0..10)];
             line(tree, slope / exponent, 1.0 - slope * mean / exponent);
