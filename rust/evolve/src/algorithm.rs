@@ -5,14 +5,14 @@ use parsimon_tree::Tree;
 use crate::gate::Gate;
 use crate::select::Selection;
 use crate::survive::Survival;
-use crate::{Birth, Breeding, Individual, Limits, Place, Problem, Run, Scratch, Variation, Workers, stream};
+use crate::{
+    Birth, Breeding, Individual, Interrupted, Limits, Place, Poll, Problem, Run, Scratch, Variation, Workers, stream,
+};
 
 /// Draws that one slot may spend on finding an acceptable child.
 const ATTEMPTS: usize = 8;
 /// Times that a generation may breed, to make up for children that the gates refuse.
 const ROUNDS: usize = 64;
-/// Pieces of work for each thread in a phase: enough to even out slow children.
-const CHUNKS_PER_THREAD: usize = 32;
 
 type Crew<P> = Workers<(<P as Problem>::Workspace, Scratch)>;
 
@@ -31,34 +31,72 @@ pub struct Algorithm<P: Problem> {
     pub spare: Vec<Individual>,
 }
 
+/// A generation's children, which wait at the front of [`Algorithm::spare`] for the survival rule.
+#[derive(Default)]
+pub(crate) struct Brood {
+    viable: usize,
+    evaluations: u64,
+}
+
 impl<P: Problem> Algorithm<P> {
     /// Runs one generation. `immigrants` take the first slots, in place of children.
     pub fn step(&mut self, problem: &P, run: &mut Run, workers: &mut Crew<P>, immigrants: &[Tree]) {
+        self.try_step(problem, run, workers, immigrants, &mut || false).expect("nothing says to stop");
+    }
+
+    /// As [`step`](Self::step), unless `stop` says so while the children are bred and scored.
+    /// The generation is then dropped, and `run` is as it was.
+    pub fn try_step(
+        &mut self,
+        problem: &P,
+        run: &mut Run,
+        workers: &mut Crew<P>,
+        immigrants: &[Tree],
+        stop: Poll,
+    ) -> Result<(), Interrupted> {
+        let brood = self.raise(problem, run, workers, immigrants, stop).inspect_err(|_| run.roll_back())?;
+        self.settle(run, brood);
+        Ok(())
+    }
+
+    /// The part of a generation that may be dropped.
+    pub(crate) fn raise(
+        &mut self,
+        problem: &P,
+        run: &mut Run,
+        workers: &mut Crew<P>,
+        immigrants: &[Tree],
+        stop: Poll,
+    ) -> Result<Brood, Interrupted> {
         run.population.iter_mut().for_each(|parent| parent.cost = self.survival.cost(parent));
         if !run.population.is_empty() {
             self.selection.prepare(&mut run.population);
         }
         self.gates.iter_mut().for_each(|gate| gate.begin(&run.population));
 
-        let mut brood = std::mem::take(&mut self.spare);
-        let (mut viable, mut first_slot, mut wanted) = (0, 0, self.population_size.max(immigrants.len()));
-        brood.resize_with(brood.len().max(wanted), Individual::default);
-        for _ in 0..ROUNDS {
-            let children = &mut brood[viable..][..wanted];
-            self.breed(problem, run, workers, immigrants, first_slot, children);
-            let (passed, refused) = self.examine(problem, run, workers, children);
-            (viable, first_slot, wanted) = (viable + passed, first_slot + wanted, refused);
-            if wanted == 0 {
-                break;
+        let (mut storage, mut brood) = (std::mem::take(&mut self.spare), Brood::default());
+        let (mut first_slot, mut wanted) = (0, self.population_size.max(immigrants.len()));
+        storage.resize_with(storage.len().max(wanted), Individual::default);
+        let outcome = (0..ROUNDS).try_for_each(|_| {
+            if wanted > 0 {
+                let children = &mut storage[brood.viable..][..wanted];
+                self.breed(problem, run, workers, immigrants, (first_slot, children), stop)?;
+                first_slot += wanted;
+                wanted = self.examine(problem, run, workers, (&mut brood, children), stop)?;
             }
-        }
+            Ok(())
+        });
+        self.spare = storage;
+        outcome.map(|()| brood)
+    }
 
+    /// Ends the generation.
+    pub(crate) fn settle(&mut self, run: &mut Run, brood: Brood) {
         let parents = run.population.len();
-        run.population.extend(brood.drain(..viable));
+        run.population.extend(self.spare.drain(..brood.viable));
         let survivors = self.survival.arrange(&mut run.population, parents, self.population_size);
-        brood.extend(run.population.drain(survivors..));
-        self.spare = brood;
-        run.generation += 1;
+        self.spare.extend(run.population.drain(survivors..));
+        run.commit(brood.evaluations);
     }
 
     fn breed(
@@ -67,12 +105,11 @@ impl<P: Problem> Algorithm<P> {
         run: &Run,
         workers: &mut Crew<P>,
         immigrants: &[Tree],
-        first_slot: usize,
-        children: &mut [Individual],
-    ) {
-        let chunk = chunk_size(children.len(), workers.threads());
-        workers.for_each(children.chunks_mut(chunk).enumerate(), |(index, children), (workspace, scratch)| {
-            for (slot, child) in (first_slot + index * chunk..).zip(children) {
+        (first_slot, children): (usize, &mut [Individual]),
+        stop: Poll,
+    ) -> Result<(), Interrupted> {
+        workers.try_for_pieces(children, 1, stop, |first, children, (workspace, scratch)| {
+            for (slot, child) in (first_slot + first..).zip(children) {
                 let mut breeding = Breeding {
                     problem,
                     population: &run.population,
@@ -86,7 +123,7 @@ impl<P: Problem> Algorithm<P> {
                 };
                 self.fill(child, immigrants.get(slot), &mut breeding);
             }
-        });
+        })
     }
 
     /// Leaves an acceptable tree in `child`, or an empty one.
@@ -113,30 +150,31 @@ impl<P: Problem> Algorithm<P> {
     }
 
     /// Scores the children, and gathers at the front those that may enter the pool.
-    /// Counts them, and those that should be bred again.
+    /// Adds them to `brood`, and counts those that should be bred again.
     fn examine(
         &mut self,
         problem: &P,
         run: &mut Run,
         workers: &mut Crew<P>,
-        children: &mut [Individual],
-    ) -> (usize, usize) {
+        (brood, children): (&mut Brood, &mut [Individual]),
+        stop: Poll,
+    ) -> Result<usize, Interrupted> {
         let born =
             move_to_front(children, |child| !child.tree.is_empty() && (!self.skip_repeats || run.first_try(child.key)));
         let screened = self.pass(&mut children[..born], |gate, children| gate.screen(children, &run.population));
 
         let unscored = move_to_front(&mut children[..screened], |child| child.objectives.is_empty());
-        let chunk = chunk_size(unscored, workers.threads()).next_multiple_of(problem.batch());
-        workers.for_each(children[..unscored].chunks_mut(chunk), |children, (workspace, _)| {
+        workers.try_for_pieces(&mut children[..unscored], problem.batch(), stop, |_, children, (workspace, _)| {
             problem.score(children, workspace);
-        });
-        run.evaluations += unscored as u64;
+        })?;
+        brood.evaluations += unscored as u64;
 
         let viable = move_to_front(&mut children[..screened], |child| !child.objectives.is_empty());
         let passed = self.pass(&mut children[..viable], |gate, children| gate.review(children, &run.population));
         // A first generation has no parents to fill its gaps, so it tries again for as long as some draws succeed.
         let gaps = if run.population.is_empty() && !self.skip_repeats && born > 0 { children.len() - born } else { 0 };
-        (passed, gaps + (born - screened) + (viable - passed))
+        brood.viable += passed;
+        Ok(gaps + (born - screened) + (viable - passed))
     }
 
     /// Shows the children to each gate in turn, and gathers at the front those that none refuses.
@@ -146,10 +184,6 @@ impl<P: Problem> Algorithm<P> {
             move_to_front(&mut children[..count], |child| !child.tree.is_empty())
         })
     }
-}
-
-fn chunk_size(jobs: usize, threads: usize) -> usize {
-    jobs.div_ceil(threads * CHUNKS_PER_THREAD).max(1)
 }
 
 /// Gathers the individuals that pass `keep` at the front, in their order, and counts them.

@@ -16,6 +16,9 @@ pub struct Run {
     pub population: Vec<Individual>,
     /// Recent keys: the low bits choose the place and the high bits are kept, so memory stays fixed.
     tried: Vec<u32>,
+    /// The places in `tried` that the generation in hand has written, each with what it held.
+    #[serde(skip)]
+    overwritten: Vec<(u32, u32)>,
 }
 
 impl Run {
@@ -32,7 +35,23 @@ impl Run {
     /// Remembers `key`, and tells whether it is new.
     pub(crate) fn first_try(&mut self, key: u64) -> bool {
         self.tried.resize(REMEMBERED_KEYS, 0);
-        let tag = (key >> 32) as u32 | 1;
-        std::mem::replace(&mut self.tried[key as usize % REMEMBERED_KEYS], tag) != tag
+        let (place, tag) = (key as usize % REMEMBERED_KEYS, (key >> 32) as u32 | 1);
+        let earlier = std::mem::replace(&mut self.tried[place], tag);
+        self.overwritten.push((place as u32, earlier));
+        earlier != tag
+    }
+
+    /// Ends the generation in hand, which scored this many trees.
+    pub(crate) fn commit(&mut self, evaluations: u64) {
+        self.overwritten.clear();
+        (self.generation, self.evaluations) = (self.generation + 1, self.evaluations + evaluations);
+    }
+
+    /// Forgets the keys of the generation in hand.
+    pub(crate) fn roll_back(&mut self) {
+        self.overwritten.drain(..).rev().for_each(|(place, tag)| self.tried[place as usize] = tag);
+        if self.tried.iter().all(|&tag| tag == 0) {
+            self.tried.clear();
+        }
     }
 }

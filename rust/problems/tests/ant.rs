@@ -5,8 +5,8 @@ use parsimon_evolve::vary::{Mixture, Points, SubtreeCrossover, SubtreeMutation};
 use parsimon_evolve::{Algorithm, Limits, Problem, Run, Workers};
 use parsimon_problems::{Ant, Walk};
 
-fn evolve(seed: u64, threads: usize, generations: usize) -> Run {
-    let mut algorithm = Algorithm {
+fn algorithm() -> Algorithm<Ant> {
+    Algorithm {
         population_size: 500,
         limits: Limits { length: 100, depth: 17 },
         initializer: Box::new(Ptc2 { max_length: 30 }),
@@ -20,7 +20,11 @@ fn evolve(seed: u64, threads: usize, generations: usize) -> Run {
         gates: Vec::new(),
         skip_repeats: false,
         spare: Vec::new(),
-    };
+    }
+}
+
+fn evolve(seed: u64, threads: usize, generations: usize) -> Run {
+    let mut algorithm = algorithm();
     let (ant, mut run, mut workers) = (Ant::santa_fe(), Run::new(seed), Workers::new(threads).unwrap());
     (0..generations).for_each(|_| algorithm.step(&ant, &mut run, &mut workers, &[]));
     run
@@ -47,4 +51,28 @@ fn the_run_is_the_same_on_any_number_of_threads() {
     assert_eq!(alone, evolve(7, 2, 10));
     assert_eq!(alone, evolve(7, 8, 10));
     assert_ne!(alone, evolve(8, 1, 10));
+}
+
+#[test]
+fn a_dropped_generation_leaves_no_trace() {
+    let ant = Ant::santa_fe();
+    for threads in [1, 3] {
+        let [mut unbroken, mut broken] = [(); 2].map(|()| Algorithm { skip_repeats: true, ..algorithm() });
+        let (mut expected, mut run, mut workers) = (Run::new(7), Run::new(7), Workers::new(threads).unwrap());
+        let mut drops = 0;
+        for _ in 0..4 {
+            // Each try gets one poll further than the last.
+            for patience in 0.. {
+                let mut polls = 0..;
+                if broken.try_step(&ant, &mut run, &mut workers, &[], &mut || polls.next() >= Some(patience)).is_ok() {
+                    break;
+                }
+                assert_eq!(run, expected);
+                drops += 1;
+            }
+            unbroken.step(&ant, &mut expected, &mut workers, &[]);
+            assert_eq!(run, expected);
+        }
+        assert!(threads > 1 || drops > 100);
+    }
 }
