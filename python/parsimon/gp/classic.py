@@ -1,15 +1,18 @@
 """The classic problems, which run in Rust."""
 
+import hashlib
+import json
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from parsimon._arguments import whole_number
 from parsimon._core import gp as core
-from parsimon._table import read_table, read_vector
+from parsimon._table import Table, read_table, read_vector
 from parsimon.formula import Formula
-from parsimon.gp.problem import BaseProblem
+from parsimon.gp.problem import BaseProblem, Source
 
 MAX_INPUTS = 20
 MAX_STEPS = 1_000_000
@@ -23,6 +26,14 @@ class NativeProblem(BaseProblem):
         self._definition = builder, arguments
         self._scorer = getattr(core.Problem, builder)(*arguments)
         self._language = self._scorer.language()
+
+    @cached_property
+    def _identity(self) -> Any:
+        builder, arguments = self._definition
+        digest = hashlib.sha256()
+        for argument in arguments:
+            digest.update(np.ascontiguousarray(argument) if isinstance(argument, np.ndarray) else _spelt(argument))
+        return [builder, self._language.fingerprint, digest.hexdigest()]
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("_scorer", "_language")}
@@ -169,11 +180,21 @@ class Regression(NativeProblem):
         self._schema, self.objectives = table.schema, 1 if complexity is None else 2
         scoring = bool(linear_scaling), whole_number(fitting_steps, "fitting_steps", 0), complexity, tolerance
         target = read_vector(y, len(table.values), "y").copy()
-        super().__init__("regression", table.values.astype(np.float64), target, operators, scoring)
+        super().__init__("regression", table.values.astype(np.float64), target, list(operators), scoring)
+
+    def parse(self, program: Source) -> core.Program:
+        """Reads nested calls, such as `add(x0, 1.5)`, or takes a `Formula` of the table's columns."""
+        if isinstance(program, Formula):
+            program = self._scorer.program(program._bound_to(Table(self._definition[1][0], self._schema)))
+        return super().parse(program)
 
     def formula(self, program: core.Program | str) -> Formula:
         """The program as a formula in the table's own column names, with its factor and offset."""
         return Formula(self._scorer.formula(self.parse(program)), self._schema)
+
+
+def _spelt(argument: Any) -> bytes:
+    return json.dumps(argument, default=lambda number: number.item()).encode()
 
 
 def _at_most(value: Any, name: str, limit: int) -> int:

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 
 from parsimon._arguments import whole_number
 from parsimon._core import gp as core
+from parsimon.formula import Formula
 from parsimon.gp.grammar import Grammar
 
+Source = core.Program | Formula | str
 Verdict = tuple[list[float], int, list[float], bool]
 
 
@@ -24,27 +26,32 @@ class BaseProblem:
     _language: core.Language
     _scorer: core.Problem
 
-    def parse(self, program: core.Program | str) -> core.Program:
+    def parse(self, program: Source) -> core.Program:
         """Reads nested calls, such as `prog2(move, left)`."""
         if not isinstance(program, core.Program | str):
             raise TypeError(f"a program is a Program or its text, not {type(program).__name__}")
         return core.Program(self, str(program))
 
-    def score(self, program: core.Program | str) -> core.Program:
+    def score(self, program: Source) -> core.Program:
         """The program with its `fitness`, `objectives`, `hits` and `solved` filled in."""
         return core.Problem.score(self, self.parse(program), False)[0]
 
-    def hits(self, program: core.Program | str) -> int:
+    def hits(self, program: Source) -> int:
         """The pellets eaten, or the cases got right."""
         return self.score(program).hits or 0
 
-    def case_errors(self, program: core.Program | str) -> NDArray[np.float32]:
+    def case_errors(self, program: Source) -> NDArray[np.float32]:
         """What lexicase selection sees: the lower the better."""
         return np.array(core.Problem.score(self, self.parse(program), True)[1], dtype=np.float32)
 
     @property
     def _owner(self) -> object:
         return self
+
+    @property
+    def _identity(self) -> Any:
+        """What a stored run knows its problem by, as JSON."""
+        return [self._language.fingerprint, list(self._signs)]
 
 
 @dataclass(frozen=True)
@@ -95,23 +102,22 @@ class Problem(BaseProblem):
 
     @property
     def _scorer(self) -> core.Problem:  # type: ignore[override]
-        return core.Problem.python(self._judge)
+        return core.Problem.python(self._judge, bool(self.batch))
 
     @property
     def _owner(self) -> object:
         # A program then pickles even if the fitness function does not.
         return self.grammar
 
+    @property
+    def _identity(self) -> Any:
+        return [*super()._identity, None if self.target is None else float(self.target).hex()]
+
     def _judge(self, programs: list[core.Program]) -> list[Verdict]:
         results = self.fitness(list(programs)) if self.batch else [self.fitness(program) for program in programs]
         if not hasattr(results, "__len__") or len(results) != len(programs):
             raise ValueError(f"the fitness function must return one result for each of its {len(programs)} programs")
-        verdicts = [self._read(result, program) for result, program in zip(results, programs, strict=True)]
-        if len(counts := {len(cases) for _, _, cases, _ in verdicts} - {0}) > 1:
-            raise ValueError(
-                f"the fitness function gave {min(counts)} cases for one program, {max(counts)} for another"
-            )
-        return verdicts
+        return [self._read(result, program) for result, program in zip(results, programs, strict=True)]
 
     def _read(self, result: Any, program: core.Program) -> Verdict:
         is_score = isinstance(result, Score)

@@ -26,7 +26,8 @@ class Runs(tuple["Run", ...]):
     def column(self, name: str) -> Vector:
         """A column of the history, by run and generation."""
         generations = max(len(run.history) for run in self)
-        return np.array([np.pad(run.history[name], (0, generations - len(run.history)), "edge") for run in self], float)
+        rows = [run.history[name] if len(run.history) else [np.nan][:generations] for run in self]
+        return np.array([np.pad(row, (0, generations - len(row)), "edge") for row in rows], float)
 
     def median(self, name: str) -> Vector:
         """By generation."""

@@ -2,23 +2,22 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from parsimon._arguments import thread_count, whole_number
+from parsimon._arguments import whole_number
 from parsimon._core import gp as core
 from parsimon.gp._recipe import Recipe
+from parsimon.gp._session import FilePath, Seeds, Session, seed_from
 from parsimon.gp.grammar import Grammar
 from parsimon.gp.problem import BaseProblem, Problem, Score
 from parsimon.gp.run import Generation, Run
 from parsimon.gp.runs import Runs
-
-Seeds = Run | core.Program | str | Sequence[core.Program | str]
 
 
 def evolve(
@@ -28,6 +27,8 @@ def evolve(
     max_time: float | None = None,
     stop_when_solved: bool = True,
     seeds: Seeds = (),
+    resume: Run | None = None,
+    checkpoint: FilePath | None = None,
     callback: Callable[[Generation], Any] | None = None,
     random_state: Any = None,
     n_jobs: int | None = None,
@@ -38,27 +39,41 @@ def evolve(
     `seeds` are programs to start from; an earlier run stands for its front. `callback` sees each generation, and
     stops the run by returning True. The same `random_state` gives the same run on any number of threads. If Ctrl-C or
     your own code raises, the run so far is the exception's `run` attribute.
+
+    `resume` continues a run, with its settings, for `max_generations` more. With a `checkpoint` path the run is saved
+    as it goes, and the same call takes it up from there. Either way, the result is that of an unbroken run.
     """
     if max_time is not None and not (isinstance(max_time, Real) and max_time > 0):
         raise ValueError(f"max_time must be a number of seconds above zero, not {max_time!r}")
-    deadline, total = time.monotonic() + (max_time or math.inf), whole_number(max_generations, "max_generations", 0) + 1
-    evolution = _start(problem, settings, seeds, seed_from(random_state), n_jobs)
-    with _keeping(lambda: Run._of(evolution) if evolution.generations else None):
-        while evolution.generations < total:
-            evolution.advance(total if callback is None else 1, stop_when_solved, deadline - time.monotonic())
-            is_stopped = callback is not None and callback(Generation(evolution))
-            if is_stopped or (stop_when_solved and evolution.solved_at is not None) or time.monotonic() >= deadline:
-                break
-    return Run._of(evolution)
+    deadline = time.monotonic() + (max_time or math.inf)
+    total = whole_number(max_generations, "max_generations", 0)
+    session = Session(problem, settings, seeds, random_state, n_jobs, resume, checkpoint)
+    evolution, engine = session.evolution, session.engine
+    total += max(1, len(resume.history) if resume else 0)
+    with _keeping(lambda: session.run() if evolution.is_scored else None):
+        try:
+            while (done := evolution.generations) < total and not (stop_when_solved and session.is_solved):
+                engine.advance(total - done if callback is None else 1, stop_when_solved, deadline - time.monotonic())
+                if callback is not None and evolution.generations > done and callback(Generation(evolution)):
+                    break
+                if time.monotonic() >= deadline:
+                    break
+            if not evolution.is_scored:
+                engine.advance(1, False, math.inf)
+        finally:
+            engine.save()
+    return session.run()
 
 
 def repeat(problem: BaseProblem, runs: int = 30, *, random_state: Any = None, **settings: Any) -> Runs:
     """Independent runs of `evolve`. To save memory, they do not keep their populations."""
+    if "checkpoint" in settings or "resume" in settings:
+        raise TypeError("checkpoint and resume belong to one run; call gp.evolve for each, with its own")
     rng = np.random.default_rng(seed_from(random_state))
     done: list[Run] = []
     with _keeping(lambda: Runs(done) if done else None):
         for _ in range(whole_number(runs, "runs", 1)):
-            done.append(replace(evolve(problem, random_state=rng, **settings), population=[]))
+            done.append(replace(evolve(problem, random_state=rng, **settings), _evolution=None))
     return Runs(done)
 
 
@@ -82,21 +97,20 @@ def coevolve(
     sides = [_Side(game, 1)] if rival is None else [_Side(game, 1), _Side(lambda own, other: game(other, own), -1)]
     rng, opponents = np.random.default_rng(seed_from(random_state)), whole_number(opponents, "opponents", 1)
     seeds = settings.pop("seeds", ())
-    evolutions = [
-        _start(Problem(language, side.score, maximize=True, noisy=True), settings, own, seed_from(rng), 1)
+    sessions = [
+        Session(Problem(language, side.score, maximize=True, noisy=True), settings, own, rng, 1)
         for side, language, own in zip(sides, [grammar, rival or grammar], [seeds, ()], strict=False)
     ]
-    with _keeping(lambda: tuple(Run._of(evolution) for evolution in evolutions if evolution.generations)):
+    opponents = min(opponents, settings.get("population_size", Recipe.population_size))
+    with _keeping(lambda: tuple(session.run() for session in sessions if session.evolution.is_scored)):
         for _ in range(whole_number(max_generations, "max_generations", 0) + 1):
-            for side, other in zip(sides, reversed(evolutions), strict=True):
-                side.opponents = other.champions(
-                    min(opponents, settings.get("population_size", Recipe.population_size))
-                )
-            for evolution in evolutions:
-                evolution.advance(1, False, math.inf)
-            if callback is not None and callback(*map(Generation, evolutions)):
+            for side, other in zip(sides, reversed(sessions), strict=True):
+                side.opponents = other.engine.champions(opponents)
+            for session in sessions:
+                session.engine.advance(1, False, math.inf)
+            if callback is not None and callback(*(Generation(session.evolution) for session in sessions)):
                 break
-    return tuple(map(Run._of, evolutions))
+    return tuple(session.run() for session in sessions)
 
 
 class _Side:
@@ -110,37 +124,6 @@ class _Side:
             raise ValueError(f"the game must return a number, not {faults[0]!r:.200}")
         cases = self.sign * np.array(payoffs, float)
         return Score(cases.mean(), hits=int((cases > 0).sum()), cases=cases)
-
-
-def seed_from(random_state: Any) -> int:
-    """Takes None, a whole number, or a NumPy generator of either kind."""
-    try:
-        source = (
-            random_state if isinstance(random_state, np.random.RandomState) else np.random.default_rng(random_state)
-        )
-    except (TypeError, ValueError):
-        raise ValueError(
-            f"random_state must be None, a whole number from 0 up, or a generator, not {random_state!r}"
-        ) from None
-    return int.from_bytes(source.bytes(8))
-
-
-def _start(
-    problem: BaseProblem, settings: dict[str, Any], seeds: Seeds, seed: int, n_jobs: int | None
-) -> core.Evolution:
-    if not isinstance(problem, BaseProblem):
-        raise TypeError(f"problem must be a gp.Problem, or one such as gp.SantaFeAnt(), not {problem!r:.200}")
-    known = [field.name for field in fields(Recipe)]
-    if unknown := [name for name in settings if name not in known]:
-        raise TypeError(f"there is no setting {unknown[0]!r}; there are {', '.join(known)}")
-    given = seeds.front if isinstance(seeds, Run) else [seeds] if isinstance(seeds, str | core.Program) else seeds
-    programs = []
-    for place, program in enumerate(given):
-        try:
-            programs.append(problem.parse(program))
-        except ValueError as error:
-            raise ValueError(f"seed {place}: {error}") from None
-    return core.Evolution(problem, Recipe(**settings).to_json(problem), programs, seed, thread_count(n_jobs))
 
 
 @contextmanager

@@ -6,7 +6,8 @@ use crate::gate::Gate;
 use crate::select::Selection;
 use crate::survive::Survival;
 use crate::{
-    Birth, Breeding, Individual, Interrupted, Limits, Place, Poll, Problem, Run, Scratch, Variation, Workers, stream,
+    Birth, Breeding, Individual, Interrupted, Limits, Memory, Place, Poll, Problem, Run, Scratch, Variation, Workers,
+    stream,
 };
 
 /// Draws that one slot may spend on finding an acceptable child.
@@ -97,6 +98,18 @@ impl<P: Problem> Algorithm<P> {
         let survivors = self.survival.arrange(&mut run.population, parents, self.population_size);
         self.spare.extend(run.population.drain(survivors..));
         run.commit(brood.evaluations);
+    }
+
+    /// Of the survival rule, and then of each gate.
+    pub(crate) fn memories(&self) -> Vec<Memory> {
+        [self.survival.memory()].into_iter().chain(self.gates.iter().map(|gate| gate.memory())).collect()
+    }
+
+    pub(crate) fn recall(&mut self, memories: &[Memory]) {
+        if let [survival, gates @ ..] = memories {
+            self.survival.recall(survival);
+            self.gates.iter_mut().zip(gates).for_each(|(gate, memory)| gate.recall(memory));
+        }
     }
 
     fn breed(

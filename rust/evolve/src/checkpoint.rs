@@ -66,6 +66,18 @@ impl Format {
 
     /// A checksum proves only that the bytes are as they were written, so the caller still checks the value.
     pub fn decode<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, Error> {
+        match postcard::take_from_bytes(self.body(bytes)?) {
+            Ok((value, [])) => Ok(value),
+            _ => Err(Error::Corrupt),
+        }
+    }
+
+    /// The first fields of the body alone.
+    pub fn decode_start<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, Error> {
+        postcard::from_bytes(self.body(bytes)?).map_err(|_| Error::Corrupt)
+    }
+
+    fn body(self, bytes: &[u8]) -> Result<&[u8], Error> {
         let (kind, found) = read_header(bytes, bytes.len() as u64)?;
         let (covered, checksum) = bytes.split_at(bytes.len() - CHECKSUM);
         if crc32fast::hash(covered).to_le_bytes() != checksum {
@@ -77,10 +89,7 @@ impl Format {
             }
             known if found > known => Err(Error::Newer { found, known }),
             known if found < known => Err(Error::Older { found, known }),
-            _ => match postcard::take_from_bytes(&covered[HEADER..]) {
-                Ok((value, [])) => Ok(value),
-                _ => Err(Error::Corrupt),
-            },
+            _ => Ok(&covered[HEADER..]),
         }
     }
 }

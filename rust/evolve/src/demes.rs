@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::{Algorithm, Individual, Problem, Run};
+use crate::evolution::Deme;
+use crate::{Algorithm, Individual, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,16 +33,11 @@ impl Topology {
     }
 }
 
-pub(crate) struct Deme<P: Problem> {
-    pub algorithm: Algorithm<P>,
-    pub run: Run,
-}
-
 /// Replaces the worst `share` of each deme, and at least one member, with copies of its sources' best.
-pub(crate) fn migrate<P: Problem>(demes: &mut [Deme<P>], topology: Topology, share: f64) {
+pub(crate) fn migrate<P: Problem>(demes: &mut [Deme], algorithms: &[Algorithm<P>], topology: Topology, share: f64) {
     let quota = |population: &[Individual]| (share * population.len() as f64).ceil() as usize;
     let mut leaders = Vec::new();
-    for Deme { algorithm, run } in demes.iter_mut() {
+    for (Deme { run, .. }, algorithm) in demes.iter_mut().zip(algorithms) {
         run.population.sort_by(|a, b| algorithm.survival.cost(a).total_cmp(&algorithm.survival.cost(b)));
         leaders.push(run.population[..quota(&run.population)].to_vec());
     }

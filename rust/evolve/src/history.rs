@@ -1,16 +1,35 @@
 //! What is measured of each generation.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Individual;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
-    /// Named measures, the same in every generation. Fitness is the first objective.
-    pub measures: [(&'static str, f64); 14],
+    /// In the order of [`Self::NAMES`]. Fitness is the first objective.
+    pub measures: [f64; 14],
     /// For each seed, the share of the population whose line of roots goes back to it.
     pub descent: Vec<f64>,
 }
 
 impl Record {
+    pub const NAMES: [&str; 14] = [
+        "evaluations",
+        "best_fitness",
+        "median_fitness",
+        "mean_fitness",
+        "best_hits",
+        "mean_hits",
+        "best_length",
+        "mean_length",
+        "max_length",
+        "best_depth",
+        "mean_depth",
+        "max_depth",
+        "structural_diversity",
+        "behavioural_diversity",
+    ];
+
     /// Measures a population whose best member is `best`. `buffer` is scratch space.
     pub(crate) fn new<'a>(
         population: impl Iterator<Item = &'a Individual> + Clone,
@@ -43,26 +62,22 @@ impl Record {
             buffer.chunk_by(u64::eq).count() as f64 / size
         };
         let measures = [
-            ("evaluations", evaluations as f64),
-            ("best_fitness", best.error()),
-            ("median_fitness", median),
-            ("mean_fitness", total_error / finite),
-            ("best_hits", hits.greatest as f64),
-            ("mean_hits", hits.total as f64 / size),
-            ("best_length", best.tree.len() as f64),
-            ("mean_length", length.total as f64 / size),
-            ("max_length", length.greatest as f64),
-            ("best_depth", best.depth.into()),
-            ("mean_depth", depth.total as f64 / size),
-            ("max_depth", depth.greatest as f64),
-            ("structural_diversity", diversity(|member| member.key)),
-            ("behavioural_diversity", diversity(|member| member.conduct.behaviour)),
+            evaluations as f64,
+            best.error(),
+            median,
+            total_error / finite,
+            hits.greatest as f64,
+            hits.total as f64 / size,
+            best.tree.len() as f64,
+            length.total as f64 / size,
+            length.greatest as f64,
+            best.depth.into(),
+            depth.total as f64 / size,
+            depth.greatest as f64,
+            diversity(|member| member.key),
+            diversity(|member| member.conduct.behaviour),
         ];
         Self { measures, descent }
-    }
-
-    pub fn get(&self, name: &str) -> Option<f64> {
-        self.measures.iter().find(|measure| measure.0 == name).map(|measure| measure.1)
     }
 }
 

@@ -18,6 +18,9 @@ pub struct Individual {
     /// What selection minimises in this generation: its standing with the survival rule, under any pressures.
     #[serde(skip)]
     pub cost: f64,
+    /// How much company it has in its niche. Set by [`measure_kinship`](crate::select::measure_kinship).
+    #[serde(skip)]
+    pub kinship: f64,
     /// As it was born.
     #[serde(skip)]
     pub depth: u32,
@@ -38,7 +41,7 @@ pub struct Birth {
 }
 
 /// What a problem may report beside the objectives.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Conduct {
     pub hits: u32,
     pub solved: bool,

@@ -55,6 +55,7 @@ impl<State: Default + Send> Workers<State> {
 
     /// Shares out `items` in pieces, each a multiple of `unit` but for the last. `work` is told where its piece starts.
     /// Pieces are kept short, so that all threads stop within a few milliseconds, or one unit, of `stop` saying so.
+    /// It is asked only between pieces, so work that is complete is never dropped.
     pub fn try_for_pieces<Item: Send>(
         &mut self,
         items: &mut [Item],
@@ -75,12 +76,12 @@ impl<State: Default + Send> Workers<State> {
             while !is_stopped.load(Ordering::Relaxed)
                 && let Some((first, piece)) = next(units * unit)
             {
+                if first > 0 && stop() {
+                    return is_stopped.store(true, Ordering::Relaxed);
+                }
                 work(first, piece, state);
                 let end = Instant::now();
                 (units, start) = (if end - start < PIECE_TIME { most.min(units * 4) } else { units.div_ceil(4) }, end);
-                if stop() {
-                    is_stopped.store(true, Ordering::Relaxed);
-                }
             }
         };
         self.on_each_thread(|state| drain(state, stop), |state| drain(state, &mut || false));

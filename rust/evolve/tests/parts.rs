@@ -3,7 +3,7 @@
 use parsimon_evolve::gate::{DynamicLimit, Equalisation, Gate, Tarpeian};
 use parsimon_evolve::select::*;
 use parsimon_evolve::survive::{Fronts, Metropolis, Nsga2, Survival, Ties};
-use parsimon_evolve::{Individual, Size, Topology, stream};
+use parsimon_evolve::{Individual, Size, Topology, Workers, stream};
 use parsimon_tree::{Node, Tree};
 use rand::RngExt;
 
@@ -66,8 +66,9 @@ fn covariant_parsimony_holds_the_mean_length() {
 #[test]
 fn sharing_multiplies_an_error_by_its_niche() {
     let mut population = [member(1, 1.0), member(1, 1.0), member(2, 1.0), member(3, 1.0)];
-    let sharing = Pressure::Sharing { radius: 0.8, alpha: 1.0, distance: Distance::Structure };
-    Pressed::new(vec![sharing], Box::new(Tournament(1))).prepare(&mut population);
+    let mut workers = Workers::<()>::new(2).unwrap();
+    measure_kinship(&mut population, Distance::Structure, (0.8, 1.0), &mut workers, &mut || false).unwrap();
+    Pressed::new(vec![Pressure::Sharing], Box::new(Tournament(1))).prepare(&mut population);
     // The two chains share their roots, so their distance is 1 - 2/5.
     assert_near(&population.map(|member| member.cost), &[2.0, 2.0, 1.25, 1.25]);
 }

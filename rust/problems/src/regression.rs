@@ -66,6 +66,16 @@ impl Regression {
         formula
     }
 
+    /// The program that computes `formula`. Each of its numbers becomes a constant, which may evolve.
+    pub fn program(&self, formula: &[Node]) -> Result<Tree, Error> {
+        let mut program = Tree::from(formula);
+        for node in program.iter_mut() {
+            *node = Token::of(node).number().map_or(*node, |value| Token::Constant(value).node());
+        }
+        let fault = || Error(format!("the formula reads a column that X lacks; it has {}", self.ranges.len()));
+        self.grammar.accepts(&program).then_some(program).ok_or_else(fault)
+    }
+
     /// The factor and the offset that bring `values` nearest to the target.
     fn line(&self, values: &[f64]) -> (f64, f64) {
         if !self.scoring.linear_scaling {

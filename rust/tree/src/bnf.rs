@@ -6,10 +6,12 @@
 //!          | "|" <sum> "|"              # Quotes keep any text literal.
 //! ```
 
-use crate::{Node, Symbol};
+use crate::{GrammarError, MAX_ARGUMENTS, Node, Symbol};
 
 /// The most alternatives that a text may have.
 pub const MAX_PRODUCTIONS: usize = 10_000;
+/// The most bytes in the name of a nonterminal.
+const MAX_NAME: usize = 200;
 const NO_RULE: &str = "expected a rule, such as `<name> ::= a | b`";
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -70,8 +72,12 @@ impl<'a> Reader<'a> {
             let spot = (number, column);
             let after = &rest[first.len_utf8()..];
             let next = match (first, nonterminal(rest)) {
+                (_, Some((name, _))) if name.len() > MAX_NAME => {
+                    return fail(spot, format!("a nonterminal's name may have at most {MAX_NAME} bytes"));
+                }
                 (_, Some((name, after))) => match after.trim_start().strip_prefix("::=") {
                     Some(body) => self.begin_alternative(name.into(), spot).map(|()| body)?,
+                    None if self.uses.len() == MAX_ARGUMENTS => return fail(spot, GrammarError::Large.to_string()),
                     None => {
                         self.write("", spot)?.push_input(name);
                         self.uses.push((name, spot));

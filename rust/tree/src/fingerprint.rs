@@ -1,6 +1,6 @@
 //! Hashes that stay the same across platforms and library versions, since stored runs depend on them.
 
-use crate::{Node, Tree};
+use crate::{Ephemeral, Grammar, Node, Tree};
 
 /// Folds `word` into `hash`. The order of the words matters.
 #[inline]
@@ -17,5 +17,21 @@ impl Tree {
         let (fours, rest) = self.as_chunks::<4>();
         let chains = fours.iter().fold([0; 4], |chains, four| std::array::from_fn(|at| absorb(chains[at], &four[at])));
         chains.into_iter().fold(rest.iter().fold(0, absorb), mix)
+    }
+}
+
+impl Grammar {
+    /// Equal for grammars that name, type and draw their primitives alike.
+    pub fn fingerprint(&self) -> u64 {
+        self.primitives().iter().fold(0, |hash, primitive| {
+            let numbers = match &primitive.ephemeral {
+                Some(Ephemeral::Uniform { low, high }) => &[*low, *high],
+                other => other.as_ref().map_or(&[][..], Ephemeral::choices),
+            };
+            let counts = [primitive.output, primitive.inputs.len(), primitive.variants()];
+            let words = counts.iter().chain(&primitive.inputs).map(|&word| word as u64);
+            let numbers = numbers.iter().chain([&primitive.weight]).map(|number| number.to_bits());
+            words.chain(numbers).chain(primitive.name.bytes().map(u64::from)).fold(hash, mix)
+        })
     }
 }

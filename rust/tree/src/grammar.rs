@@ -2,7 +2,10 @@
 
 use rand::{Rng, RngExt};
 
-use crate::{Node, Primitive, Symbol, Type, children};
+use crate::{MAX_LENGTH, Node, Primitive, Symbol, Type, children};
+
+/// The most arguments that a grammar's functions may have in all.
+pub const MAX_ARGUMENTS: usize = 100_000;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum GrammarError {
@@ -12,6 +15,10 @@ pub enum GrammarError {
     UnknownType(String),
     #[error("no tree of type `{0}` can end: it needs a terminal, or a function whose arguments can end")]
     Endless(String),
+    #[error("the shortest tree of type `{0}` has more than {MAX_LENGTH} nodes, which is the most that a program may")]
+    Long(String),
+    #[error("a grammar's functions may have at most {MAX_ARGUMENTS} arguments in all")]
+    Large,
     #[error("the constant `{0}` needs finite bounds, the lower first, or at least one finite value to choose from")]
     Constant(String),
 }
@@ -49,6 +56,9 @@ pub struct Grammar {
 
 impl Grammar {
     pub fn new(types: Vec<String>, primitives: Vec<Primitive>) -> Result<Self, GrammarError> {
+        if primitives.iter().map(|primitive| primitive.inputs.len()).sum::<usize>() > MAX_ARGUMENTS {
+            return Err(GrammarError::Large);
+        }
         let mut terminals = vec![Lottery::default(); types.len()];
         let mut functions = terminals.clone();
         for (symbol, primitive) in (0..).zip(&primitives) {
@@ -67,13 +77,14 @@ impl Grammar {
             }
         }
         let shortest = shortest_trees(types.len(), &primitives);
-        match shortest.iter().position(|&(_, length)| length == usize::MAX) {
-            Some(kind) => Err(GrammarError::Endless(types[kind].clone())),
-            None => {
-                let depths = depth_ranges(types.len(), &primitives);
-                Ok(Self { types, primitives, terminals, functions, shortest, depths })
-            }
+        if let Some(kind) = shortest.iter().position(|&(_, length)| length == usize::MAX) {
+            return Err(GrammarError::Endless(types[kind].clone()));
         }
+        if let Some(kind) = shortest.iter().position(|&(_, length)| length > MAX_LENGTH) {
+            return Err(GrammarError::Long(types[kind].clone()));
+        }
+        let depths = depth_ranges(types.len(), &primitives);
+        Ok(Self { types, primitives, terminals, functions, shortest, depths })
     }
 
     pub fn untyped(primitives: Vec<Primitive>) -> Result<Self, GrammarError> {
@@ -141,12 +152,14 @@ impl Grammar {
     /// Whether `nodes` is one whole tree of this grammar, with consistent sizes and types.
     pub fn accepts(&self, nodes: &[Node]) -> bool {
         let in_bounds = |(index, node): (usize, &Node)| {
-            (node.symbol as usize) < self.primitives.len() && (1..=nodes.len() - index).contains(&(node.size as usize))
+            (node.symbol as usize) < self.primitives.len()
+                && node.value.is_finite()
+                && (1..=nodes.len() - index).contains(&(node.size as usize))
         };
         let well_typed = |(index, node): (usize, &Node)| {
             let arguments = children(nodes, index).map(|child| nodes[child]);
             arguments.clone().map(|child| self[child.symbol].output).eq(self[node.symbol].inputs.iter().copied())
-                && arguments.map(|child| child.size).sum::<u32>() + 1 == node.size
+                && arguments.map(|child| child.size as usize).sum::<usize>() + 1 == node.size as usize
         };
         nodes.iter().enumerate().all(in_bounds)
             && nodes.first().is_some_and(|root| root.size as usize == nodes.len() && self[root.symbol].output == 0)
@@ -163,13 +176,15 @@ impl std::ops::Index<Symbol> for Grammar {
     }
 }
 
-/// Relaxes every type's shortest tree until none improves. A type that cannot end keeps `usize::MAX`.
+/// Relaxes every type's shortest tree until none improves. A type that cannot end keeps `usize::MAX`,
+/// and any that is too long counts as one node too long.
 fn shortest_trees(types: usize, primitives: &[Primitive]) -> Vec<(Symbol, usize)> {
     let mut shortest = vec![(0, usize::MAX); types];
     loop {
         let mut improved = false;
         for (symbol, primitive) in (0..).zip(primitives).filter(|(_, primitive)| primitive.weight > 0.0) {
             let length = primitive.inputs.iter().fold(1, |sum: usize, &kind| sum.saturating_add(shortest[kind].1));
+            let length = if length == usize::MAX { length } else { length.min(MAX_LENGTH + 1) };
             if length < shortest[primitive.output].1 {
                 shortest[primitive.output] = (symbol, length);
                 improved = true;

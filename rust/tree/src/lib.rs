@@ -12,7 +12,7 @@ mod text;
 mod tree;
 
 pub use fingerprint::mix;
-pub use grammar::{Grammar, GrammarError};
+pub use grammar::{Grammar, GrammarError, MAX_ARGUMENTS};
 pub use primitive::{Ephemeral, Primitive, Type};
 pub use shape::{Shape, depth, distance, visitation_length};
 pub use text::{MAX_LENGTH, SyntaxError};

@@ -52,15 +52,16 @@ impl Grammar {
             let rest = str::trim_start(rest);
             rest.strip_prefix(mark).ok_or_else(|| fail(rest, format!("expected `{mark}` in the call of `{name}`")))
         };
+        // Every node but the root follows one of these marks.
+        if let Some((place, _)) = text.match_indices(['(', ',']).nth(MAX_LENGTH - 1) {
+            return Err(fail(&text[place..], format!("a program may have at most {MAX_LENGTH} nodes")));
+        }
         let mut tree = Tree::default();
         // Each open call, with the number of its arguments that have been read.
         let mut calls: Vec<(usize, usize)> = Vec::new();
         let mut rest = text;
         loop {
             rest = rest.trim_start();
-            if tree.len() == MAX_LENGTH {
-                return Err(fail(rest, format!("a program may have at most {MAX_LENGTH} nodes")));
-            }
             let kind = calls.last().map_or(0, |&(call, read)| self[tree[call].symbol].inputs[read]);
             let (word, after) = rest.split_at(rest.find(['(', ')', ',']).unwrap_or(rest.len()));
             let node = self.read(word.trim_end(), kind).map_err(|message| fail(rest, message))?;
@@ -98,7 +99,11 @@ impl Grammar {
             Some(Node::leaf(of_kind().find(|&symbol| self[symbol].ephemeral.is_some())?, value))
         };
         named.map(|symbol| Node::leaf(symbol, 0.0)).or_else(constant).ok_or_else(|| {
-            format!("expected a primitive of type `{}`, found `{}`", self.type_name(kind), word.escape_debug())
+            format!(
+                "expected a primitive of type `{}`, found `{}`",
+                self.type_name(kind),
+                format!("{word:.200}").escape_debug()
+            )
         })
     }
 }

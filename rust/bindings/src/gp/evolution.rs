@@ -1,113 +1,135 @@
-//! A run that Python advances, and reads between generations.
+//! A run so far, which Python reads between generations, and pickles.
 
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use parsimon_evolve::Problem;
-use parsimon_evolve::recipe::Recipe;
+use parsimon_evolve::{Record, checkpoint};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyTuple};
 
-use super::problem::{Task, tree_in};
-use super::program::Program;
-use super::watch::Watch;
+use super::problem::tree_in;
+use super::program::{Origin, Program};
 use crate::value_error;
+
+type State = parsimon_evolve::Evolution;
 
 #[pyclass(frozen, module = "parsimon._core.gp")]
 pub struct Evolution {
-    task: Task,
-    run: Mutex<parsimon_evolve::Evolution>,
+    origin: Arc<Origin>,
+    state: RwLock<State>,
+}
+
+fn busy<Error>(_: Error) -> PyErr {
+    PyRuntimeError::new_err("a run cannot be used in the middle of a generation")
 }
 
 impl Evolution {
-    fn run(&self) -> PyResult<MutexGuard<'_, parsimon_evolve::Evolution>> {
-        self.run.try_lock().map_err(|_| PyRuntimeError::new_err("a run cannot be read in the middle of a generation"))
+    fn of(origin: Origin, state: State) -> Self {
+        Self { origin: Arc::new(origin), state: state.into() }
     }
-}
 
-fn read_recipe(json: &str) -> PyResult<Recipe> {
-    let value: serde_json::Value = serde_json::from_str(json).map_err(value_error)?;
-    serde_path_to_error::deserialize(value).map_err(value_error)
+    pub fn read(&self) -> PyResult<RwLockReadGuard<'_, State>> {
+        self.state.try_read().map_err(busy)
+    }
+
+    pub fn write(&self) -> PyResult<RwLockWriteGuard<'_, State>> {
+        self.state.try_write().map_err(busy)
+    }
 }
 
 #[pymethods]
 impl Evolution {
+    /// Reads a stored run whose programs belong to `origin`.
     #[new]
-    fn new(
-        problem: &Bound<PyAny>,
-        recipe: &str,
-        seeds: Vec<Bound<Program>>,
-        seed: u64,
-        threads: usize,
-    ) -> PyResult<Self> {
-        let (task, recipe) = (Task::new(problem)?, read_recipe(recipe)?);
-        let seeds: Vec<_> =
-            seeds.iter().map(|seed| tree_in(task.problem.grammar(), seed.get())).collect::<PyResult<_>>()?;
-        let start =
-            || parsimon_evolve::Evolution::new(task.problem.clone(), recipe, &seeds, seed, task.threads(threads));
-        Ok(Self { run: problem.py().detach(start).map_err(value_error)?.into(), task })
+    #[pyo3(signature = (origin, stored, signs=None))]
+    fn new(py: Python, mut origin: Origin, stored: &[u8], signs: Option<Vec<f64>>) -> PyResult<Self> {
+        origin.signs = signs.unwrap_or(origin.signs);
+        let state = py.detach(|| State::from_bytes(stored, &origin.language.get().grammar));
+        Ok(Self::of(origin, state.map_err(value_error)?))
     }
 
-    /// Runs this many generations, or fewer if `until_solved` or the `seconds` pass.
-    fn advance(&self, py: Python, generations: u64, until_solved: bool, seconds: f64) -> PyResult<()> {
-        let (run, start) = (&mut *self.run()?, std::time::Instant::now());
-        let steps = |watch: &Watch| {
-            for _ in 0..generations {
-                run.step()?;
-                let is_done = until_solved && run.solved_at().is_some() || start.elapsed().as_secs_f64() >= seconds;
-                if is_done || self.task.problem.has_failed() || watch.is_interrupted() {
-                    break;
-                }
-            }
-            Ok(())
-        };
-        Watch::over(py, steps)?.map_err(|error: parsimon_evolve::recipe::Error| value_error(error))?;
-        self.task.check(py)
+    #[staticmethod]
+    fn begin(origin: Origin, definition: String, seed: u64, seeds: Vec<Bound<Program>>) -> PyResult<Self> {
+        let seeds = seeds.iter().map(|seed| tree_in(&origin.language.get().grammar, seed.get()));
+        let state = State::new(definition, seed, seeds.collect::<PyResult<_>>()?);
+        Ok(Self::of(origin, state))
+    }
+
+    /// What is in a checkpoint, if there is such a file.
+    #[staticmethod]
+    fn load(path: std::path::PathBuf) -> PyResult<Option<Vec<u8>>> {
+        checkpoint::Checkpoint::new(path).load().map_err(|error| match error {
+            checkpoint::Error::Io(error) => error.into(),
+            error => value_error(error),
+        })
+    }
+
+    #[staticmethod]
+    fn definition_in(stored: &[u8]) -> PyResult<String> {
+        State::definition_in(stored).map_err(value_error)
+    }
+
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(py, &self.read()?.to_bytes()))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (py.get_type::<Self>(), (&self.origin.owner, self.to_bytes(py)?, &self.origin.signs)).into_pyobject(py)
+    }
+
+    #[getter]
+    fn seed(&self) -> PyResult<u64> {
+        Ok(self.read()?.seed)
+    }
+
+    #[getter]
+    fn seeds(&self) -> PyResult<Vec<Program>> {
+        Ok(self.read()?.seeds.iter().map(|tree| self.origin.unscored(tree.clone())).collect())
     }
 
     /// Generations completed, the initial one included.
     #[getter]
     fn generations(&self) -> PyResult<usize> {
-        Ok(self.run()?.history().len())
+        Ok(self.read()?.history().len())
     }
 
     #[getter]
     fn solved_at(&self) -> PyResult<Option<usize>> {
-        Ok(self.run()?.solved_at())
+        Ok(self.read()?.solved_at())
+    }
+
+    #[getter]
+    fn is_scored(&self) -> PyResult<bool> {
+        Ok(self.read()?.best().is_some())
     }
 
     fn best(&self) -> PyResult<Program> {
-        Ok(self.task.origin.scored(self.run()?.best().ok_or_else(|| value_error("no generation has been scored"))?))
+        Ok(self.origin.scored(self.read()?.best().ok_or_else(|| value_error("no program has been scored"))?))
     }
 
     fn front(&self) -> PyResult<Vec<Program>> {
-        Ok(self.run()?.front().into_iter().map(|member| self.task.origin.scored(member)).collect())
+        Ok(self.read()?.front().into_iter().map(|member| self.origin.scored(member)).collect())
     }
 
     fn population(&self) -> PyResult<Vec<Program>> {
-        Ok(self.run()?.population().map(|member| self.task.origin.scored(member)).collect())
-    }
-
-    fn champions(&self, count: usize) -> PyResult<Vec<Program>> {
-        let trees = self.run()?.champions(count).map_err(value_error)?;
-        Ok(trees.into_iter().map(|tree| self.task.origin.unscored(tree)).collect())
+        Ok(self.read()?.population().map(|member| self.origin.scored(member)).collect())
     }
 
     /// The columns of the history from generation `first` on.
     fn history(&self, first: usize) -> PyResult<Vec<(String, Vec<f64>)>> {
-        let run = self.run()?;
-        let records = run.history().get(first..).unwrap_or_default();
-        let Some(sample) = records.first() else { return Ok(Vec::new()) };
-        let measures = sample.measures.iter().enumerate().map(|(index, (name, _))| {
-            let sign = if name.ends_with("fitness") { *self.task.origin.signs.first().unwrap_or(&1.0) } else { 1.0 };
-            (name.to_string(), records.iter().map(|record| sign * record.measures[index].1).collect())
+        let state = self.read()?;
+        let records = state.history().get(first..).unwrap_or_default();
+        let measures = Record::NAMES.iter().enumerate().map(|(index, name)| {
+            let sign = if name.ends_with("fitness") { *self.origin.signs.first().unwrap_or(&1.0) } else { 1.0 };
+            (name.to_string(), records.iter().map(|record| sign * record.measures[index]).collect())
         });
-        let descent = (0..sample.descent.len())
+        let descent = (0..state.seeds.len())
             .map(|seed| (format!("descent_{seed}"), records.iter().map(|record| record.descent[seed]).collect()));
         Ok(measures.chain(descent).collect())
     }
 
     fn births(&self) -> PyResult<[Vec<[u64; 3]>; 2]> {
-        let births = self.run()?.births();
+        let births = self.read()?.births().clone();
         Ok([births.by_length, births.exchanges.into()])
     }
 }

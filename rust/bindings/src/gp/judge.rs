@@ -17,12 +17,16 @@ pub struct Judge {
     origin: Arc<Origin>,
     /// Takes a list of programs, and returns a [`Verdict`] for each.
     function: Py<PyAny>,
+    /// Whether the user's function takes a whole generation at once.
+    is_batched: bool,
+    /// How many cases the function reports.
+    cases: OnceLock<usize>,
     failure: OnceLock<PyErr>,
 }
 
 impl Judge {
-    pub fn new(origin: Arc<Origin>, function: Py<PyAny>) -> Self {
-        Self { origin, function, failure: OnceLock::new() }
+    pub fn new(origin: Arc<Origin>, function: Py<PyAny>, is_batched: bool) -> Self {
+        Self { origin, function, is_batched, cases: OnceLock::new(), failure: OnceLock::new() }
     }
 
     /// Raises what the function raised, if it did.
@@ -42,6 +46,13 @@ impl Judge {
                     "{need}: return gp.Score(fitness, cases=[...]) from the fitness function"
                 )));
             }
+            if let (found @ 1.., usual) = (cases.len(), &self.cases)
+                && let usual = *usual.get_or_init(|| found)
+                && usual != found
+            {
+                let fault = format!("the fitness function gave {usual} cases for one program, {found} for another");
+                return Err(value_error(fault));
+            }
             self.origin.flip(&mut objectives);
             (conduct.hits, conduct.solved) = (hits, solved);
             conduct.behaviour = objectives.iter().chain(&cases).fold(0, |hash, value| mix(hash, value.to_bits()));
@@ -59,9 +70,8 @@ impl Problem for Judge {
         &self.origin.language.get().grammar
     }
 
-    /// A whole generation.
     fn batch(&self) -> usize {
-        1 << 30
+        if self.is_batched { 1 << 30 } else { 1 }
     }
 
     fn score(&self, candidates: &mut [Individual], _: &mut ()) {

@@ -92,6 +92,11 @@ impl Language {
         }
         Ok(Self { grammar: Grammar::new(types, primitives).map_err(value_error)?, meanings, pieces, inputs })
     }
+
+    #[getter]
+    fn fingerprint(&self) -> u64 {
+        self.grammar.fingerprint()
+    }
 }
 
 /// Each alternative's nonterminal, the nonterminals in it, and the text around them.

@@ -1,5 +1,6 @@
 //! The submodule `parsimon._core.gp`.
 
+mod engine;
 mod evolution;
 mod interpreter;
 mod judge;
@@ -21,6 +22,10 @@ fn named<T: DeserializeOwned>(what: &str, name: &str) -> PyResult<T> {
 
 #[pymodule(submodule)]
 pub mod gp {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::engine::Engine;
     #[pymodule_export]
     use super::evolution::Evolution;
     #[pymodule_export]
@@ -33,4 +38,10 @@ pub mod gp {
     use super::spaces::{census, count_by_depth, count_programs, permutation_class};
     #[pymodule_export]
     const SANTA_FE: &str = parsimon_problems::SANTA_FE;
+
+    /// Lets `import` find the submodule, as pickle needs.
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        module.py().import("sys")?.getattr("modules")?.set_item("parsimon._core.gp", module)
+    }
 }

@@ -22,7 +22,8 @@ enum Kind {
     Ant(Arc<Ant>),
     Regression(Arc<Regression>),
     Other(AnyProblem),
-    Python(Py<PyAny>),
+    /// The function, and whether the user's takes a whole generation at once.
+    Python(Py<PyAny>, bool),
 }
 
 #[pyclass(frozen, module = "parsimon._core.gp")]
@@ -42,8 +43,8 @@ impl Task {
             Kind::Ant(ant) => (AnyProblem::new(ant.clone()), None),
             Kind::Regression(regression) => (AnyProblem::new(regression.clone()), None),
             Kind::Other(problem) => (problem.clone(), None),
-            Kind::Python(function) => {
-                let judge = Arc::new(Judge::new(origin.clone(), function.clone_ref(owner.py())));
+            Kind::Python(function, is_batched) => {
+                let judge = Arc::new(Judge::new(origin.clone(), function.clone_ref(owner.py()), *is_batched));
                 (AnyProblem::new(judge.clone()), Some(judge))
             }
         };
@@ -110,8 +111,8 @@ impl Problem {
     }
 
     #[staticmethod]
-    fn python(function: Py<PyAny>) -> Self {
-        Self(Kind::Python(function))
+    fn python(function: Py<PyAny>, is_batched: bool) -> Self {
+        Self(Kind::Python(function, is_batched))
     }
 
     /// The grammar of a problem in Rust.
@@ -120,7 +121,7 @@ impl Problem {
             Kind::Ant(ant) => ant.grammar(),
             Kind::Regression(regression) => regression.grammar(),
             Kind::Other(problem) => problem.grammar(),
-            Kind::Python(_) => return Err(PyTypeError::new_err("a problem in Python has its own grammar")),
+            Kind::Python(..) => return Err(PyTypeError::new_err("a problem in Python has its own grammar")),
         };
         Ok(grammar.clone().into())
     }
@@ -144,9 +145,22 @@ impl Problem {
     }
 
     fn formula(&self, program: &Program) -> PyResult<Expression> {
-        let Kind::Regression(regression) = &self.0 else {
-            return Err(PyTypeError::new_err("only regression has formulas"));
-        };
+        let regression = self.as_regression()?;
         Ok(regression.formula(&tree_in(regression.grammar(), program)?).into())
+    }
+
+    /// The text of the program that computes `formula`.
+    fn program(&self, formula: &Expression) -> PyResult<String> {
+        let regression = self.as_regression()?;
+        Ok(regression.grammar().print(&regression.program(&formula.tree).map_err(value_error)?))
+    }
+}
+
+impl Problem {
+    fn as_regression(&self) -> PyResult<&Regression> {
+        match &self.0 {
+            Kind::Regression(regression) => Ok(regression),
+            _ => Err(PyTypeError::new_err("only regression has formulas")),
+        }
     }
 }

@@ -19,7 +19,7 @@ pub struct Origin {
     pub language: Py<Language>,
     /// What is pickled with a program, in place of its language.
     #[pyo3(attribute("_owner"))]
-    owner: Py<PyAny>,
+    pub owner: Py<PyAny>,
     /// For each objective, -1 if the user maximises it. Those beyond the list are minimised.
     #[pyo3(attribute("_signs"))]
     pub signs: Vec<f64>,

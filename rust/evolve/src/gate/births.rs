@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use serde::{Deserialize, Serialize};
+
 use super::Gate;
 use crate::Individual;
 
@@ -14,7 +16,7 @@ pub enum Outcome {
 }
 
 /// Counts over a run. Plain copies are left out.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Births {
     /// Children, by the parent's length and the [`Outcome`].
     pub by_length: Vec<[u64; 3]>,
@@ -22,12 +24,26 @@ pub struct Births {
     pub exchanges: [[u64; 3]; 3],
 }
 
+impl Births {
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.by_length.resize(self.by_length.len().max(other.by_length.len()), [0; 3]);
+        let rows =
+            self.by_length.iter_mut().zip(&other.by_length).chain(self.exchanges.iter_mut().zip(&other.exchanges));
+        rows.flat_map(|(sums, counts)| sums.iter_mut().zip(counts)).for_each(|(sum, count)| *sum += count);
+    }
+}
+
 /// Refuses no one, and counts the births. Its clones count together.
 #[derive(Clone, Default)]
 pub struct Registry(Arc<Mutex<Births>>);
 
 impl Registry {
-    pub fn births(&self) -> MutexGuard<'_, Births> {
+    /// The counts since they were last taken.
+    pub fn take(&self) -> Births {
+        std::mem::take(&mut self.births())
+    }
+
+    fn births(&self) -> MutexGuard<'_, Births> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,7 +1,7 @@
 //! Dynamic limits (Silva and Costa 2009).
 
 use super::Gate;
-use crate::{Birth, Individual, Size};
+use crate::{Birth, Individual, Memory, Size};
 
 /// A child over the limit survives only as the best of the run, and then raises the limit. Otherwise its parent
 /// stands in. A parent that is itself over the limit may have children up to its own size.
@@ -35,5 +35,13 @@ impl Gate for DynamicLimit {
                 child.birth = birth;
             }
         }
+    }
+
+    fn memory(&self) -> Memory {
+        Memory::of((self.limit, self.best))
+    }
+
+    fn recall(&mut self, memory: &Memory) {
+        (self.limit, self.best) = memory.fields().unwrap_or((self.limit, self.best));
     }
 }

@@ -1,7 +1,7 @@
 //! Operator equalisation (Dignum and Poli 2008), with bins that open as the run needs them (Silva and Dignum 2009).
 
 use super::Gate;
-use crate::Individual;
+use crate::{Individual, Memory};
 
 /// Lengths are binned, and each bin that holds parents has a quota. A child is kept if its bin has room or if it is
 /// the bin's best. Only the best of the run opens a bin beyond the last.
@@ -68,5 +68,13 @@ impl Gate for Equalisation {
                 child.tree.clear();
             }
         }
+    }
+
+    fn memory(&self) -> Memory {
+        Memory::of(self.best)
+    }
+
+    fn recall(&mut self, memory: &Memory) {
+        self.best = memory.fields().unwrap_or(self.best);
     }
 }

@@ -44,6 +44,10 @@ impl DistinctStart {
 }
 
 impl Gate for DistinctStart {
+    fn begin(&mut self, _parents: &[Individual]) {
+        *self = Self::default();
+    }
+
     fn screen(&mut self, children: &mut [Individual], parents: &[Individual]) {
         self.rounds += 1;
         if parents.is_empty() && self.rounds <= Self::ROUNDS {

@@ -12,7 +12,7 @@ pub use equalisation::Equalisation;
 pub use housekeeping::{AskForCases, DistinctStart, Inheritance};
 pub use tarpeian::Tarpeian;
 
-use crate::Individual;
+use crate::{Individual, Memory};
 
 /// A gate sees the children on one thread, in a fixed order. It refuses one by clearing its tree, and the loop then
 /// breeds another in its place. `parents` is empty in the first generation.
@@ -25,4 +25,11 @@ pub trait Gate: Send + Sync {
 
     /// After scoring.
     fn review(&mut self, _children: &mut [Individual], _parents: &[Individual]) {}
+
+    /// Whatever it carries from one generation to the next, and cannot work out from the population.
+    fn memory(&self) -> Memory {
+        Memory::default()
+    }
+
+    fn recall(&mut self, _memory: &Memory) {}
 }

@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use super::Gate;
-use crate::{Individual, Rng};
+use crate::{Individual, Memory, Rng};
 
 /// With probability `rate`, a child that is longer than the parents' mean gets the worst objectives, unscored.
 pub struct Tarpeian {
@@ -20,5 +20,13 @@ impl Gate for Tarpeian {
                 child.objectives.resize(parents[0].objectives.len(), f64::INFINITY);
             }
         }
+    }
+
+    fn memory(&self) -> Memory {
+        Memory::of(&self.rng)
+    }
+
+    fn recall(&mut self, memory: &Memory) {
+        self.rng = memory.fields().unwrap_or(self.rng.clone());
     }
 }

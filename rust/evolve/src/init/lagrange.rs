@@ -5,7 +5,7 @@ use parsimon_tree::{Grammar, Tree};
 use crate::select::Tournament;
 use crate::survive::Generational;
 use crate::vary::{Exchange, Points};
-use crate::{Algorithm, Breeding, Individual, Limits, Problem, Run, Variation, Workers};
+use crate::{Algorithm, Breeding, Individual, Limits, Poll, Problem, Run, Variation, Workers};
 
 /// A problem on which every program does equally well.
 pub struct Flat(Grammar);
@@ -22,13 +22,14 @@ impl Problem for Flat {
     }
 }
 
-/// The trees that `initializer` makes, after `rounds` generations of crossover at uniform points.
+/// The trees that `initializer` makes, after `rounds` generations of crossover at uniform points, or fewer if stopped.
 pub fn without_selection(
     grammar: &Grammar,
     initializer: Box<dyn Variation<Flat>>,
     (population_size, limits): (usize, Limits),
     rounds: usize,
     seed: u64,
+    stop: Poll,
 ) -> Vec<Tree> {
     let mut algorithm = Algorithm {
         population_size,
@@ -43,7 +44,7 @@ pub fn without_selection(
     };
     let (flat, mut run) = (Flat(grammar.clone()), Run::new(seed));
     let mut workers = Workers::new(1).expect("the calling thread needs no starting");
-    (0..=rounds).for_each(|_| algorithm.step(&flat, &mut run, &mut workers, &[]));
+    _ = (0..=rounds).try_for_each(|_| algorithm.try_step(&flat, &mut run, &mut workers, &[], stop));
     run.population.into_iter().map(|member| member.tree).collect()
 }
 

@@ -17,6 +17,8 @@ pub struct Assembly<'a> {
     pub grammar: &'a Grammar,
     pub size: usize,
     pub seed: u64,
+    /// Cuts short a start that takes long to make.
+    pub stop: &'a dyn Fn() -> bool,
 }
 
 impl Assembly<'_> {
@@ -41,7 +43,9 @@ impl Assembly<'_> {
 
     fn crossed(&self, start: &Init, rounds: usize) -> Result<Vec<Tree>, Error> {
         let room = (self.size, self.recipe.limits());
-        Ok(init::without_selection(self.grammar, self.initializer(start)?, room, rounds, !self.seed))
+        Ok(init::without_selection(self.grammar, self.initializer(start)?, room, rounds, !self.seed, &mut || {
+            (self.stop)()
+        }))
     }
 
     /// A stream for a part that draws on one thread.
@@ -156,11 +160,7 @@ impl Assembly<'_> {
                 _ => {}
             }
         }
-        pressures.extend(sharing.map(|it| Pressure::Sharing {
-            radius: it.radius.0,
-            alpha: it.alpha.0,
-            distance: it.distance,
-        }));
+        pressures.extend(sharing.map(|_| Pressure::Sharing));
         pressures.extend(matches!(selection, Selection::Proportionate {}).then_some(Pressure::Adjusted));
         // Last, so that it is the very number that is selected on that does not covary with length.
         pressures.extend(covariant);

@@ -2,10 +2,10 @@
 
 use parsimon_tree::{Grammar, Tree, depth};
 
-use super::{BloatControl, Error, Init, Recipe, Search, Selection};
+use super::{BloatControl, Error, Init, Recipe, Search, Selection, Whole};
 
-/// The most nodes that the full trees of a first generation may be expected to have.
-const MAX_FULL_NODES: f64 = 5e8;
+/// The most nodes that a first generation may be expected to have.
+const MAX_NODES: f64 = 5e8;
 
 fn refuse(faults: impl IntoIterator<Item = (bool, impl Into<String>)>) -> Result<(), Error> {
     faults.into_iter().find(|fault| fault.0).map_or(Ok(()), |fault| Err(Error::Setting(fault.1.into())))
@@ -70,7 +70,16 @@ impl Recipe {
                 (depth > limits.depth, format!("seed {index} has depth {depth}, which is more than max_depth")),
             ])?;
         }
+        let seeded = seeds.iter().map(|seed| seed.len() as f64).sum::<f64>() / seeds.len().max(1) as f64;
+        self.check_nodes(seeded * self.seeding.share.0)?;
+        self.check_nodes(grammar.min_length(0) as f64)?;
         self.check_init(&self.init, grammar)
+    }
+
+    fn check_nodes(&self, mean_length: f64) -> Result<(), Error> {
+        let nodes = mean_length.min(self.limits().length as f64) * self.population_size.get() as f64;
+        let fault = format!("the first generation would have about {nodes:.1e} nodes, and at most {MAX_NODES:e} may");
+        refuse([(nodes > MAX_NODES, format!("{fault}; lower population_size, or start with shorter programs"))])
     }
 
     fn check_init(&self, init: &Init, grammar: &Grammar) -> Result<(), Error> {
@@ -84,14 +93,19 @@ impl Recipe {
                 refuse([
                     (min_depth.get() > max_depth.get(), "init: min_depth is more than max_depth".into()),
                     (
-                        length * self.population_size.get() as f64 > MAX_FULL_NODES
+                        length * self.population_size.get() as f64 > MAX_NODES
                             || length >= parsimon_tree::MAX_LENGTH as f64,
                         format!("init: trees of depth {depth} would be too large; lower it, or set max_length"),
                     ),
                 ])
             }
             Init::Lagrange { start, .. } => self.check_init(start, grammar),
-            _ => Ok(()),
+            Init::Ptc2 { max_length } => self.check_nodes(max_length.get() as f64 / 2.0),
+            Init::Uniform { length } => self.check_nodes(length.get() as f64),
+            Init::RampedUniform { min_length, max_length } => {
+                let least = min_length.map_or(0, Whole::get);
+                self.check_nodes((least + max_length.map_or(least, Whole::get)) as f64 / 2.0)
+            }
         }
     }
 }

@@ -21,6 +21,8 @@ pub enum Error {
     Setting(String),
     #[error("the initialiser made no program within max_length and max_depth")]
     NothingFits,
+    #[error("cannot resume the run: {0}")]
+    Stranger(&'static str),
     #[error("cannot start the threads: {0}")]
     Threads(#[from] ThreadError),
 }

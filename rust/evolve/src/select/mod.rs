@@ -4,12 +4,14 @@ mod lexicase;
 mod marker;
 mod pressure;
 mod proportionate;
+mod sharing;
 mod tournament;
 
 pub use lexicase::Lexicase;
 pub use marker::MarkerMating;
-pub use pressure::{Distance, Pressed, Pressure};
+pub use pressure::{Pressed, Pressure};
 pub use proportionate::Proportionate;
+pub use sharing::{Distance, measure_kinship};
 pub use tournament::{CrowdedTournament, DoubleTournament, LexicographicTournament, Tournament};
 
 use crate::{Individual, Rng};

@@ -1,7 +1,5 @@
 //! Changes to the costs that selection sees. The objectives stay as they were scored.
 
-use serde::Deserialize;
-
 use super::Selection;
 use crate::{Individual, Rng};
 
@@ -12,19 +10,10 @@ pub enum Pressure {
     /// Takes away `c` for each node, where `c = Cov(length, cost) / Var(length)` (Poli and McPhee 2008).
     /// Cost and length are then uncorrelated, so proportionate selection holds the mean length.
     Covariant,
-    /// Worsens each cost by the population's sum of `max(0, 1 - (distance / radius)^alpha)`.
-    Sharing { radius: f64, alpha: f64, distance: Distance },
+    /// Worsens each cost by the size of its niche: itself, and its [`Individual::kinship`] with the others.
+    Sharing,
     /// Minus Koza's adjusted fitness, `1 / (1 + cost)`. Negative costs are first raised until none is.
     Adjusted,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Distance {
-    /// See [`parsimon_tree::distance`].
-    Structure,
-    /// The mean absolute difference of the errors on the fitness cases.
-    Behaviour,
 }
 
 /// A rule of selection, after some pressures in their order.
@@ -47,13 +36,7 @@ impl Selection for Pressed {
             match pressure {
                 Pressure::Parsimony(coefficient) => charge(population, coefficient),
                 Pressure::Covariant => decorrelate(population, &mut self.buffer),
-                Pressure::Sharing { radius, alpha, distance } => {
-                    let kinship = |a: &_, b: &_| match distance.between(a, b) / radius {
-                        near if near < 1.0 => 1.0 - if alpha == 1.0 { near } else { near.powf(alpha) },
-                        _ => 0.0,
-                    };
-                    share(population, kinship, &mut self.buffer);
-                }
+                Pressure::Sharing => population.iter_mut().for_each(share),
                 Pressure::Adjusted => {
                     let floor = population.iter().map(|member| member.cost).fold(0.0, f64::min);
                     population.iter_mut().for_each(|member| member.cost = -1.0 / (1.0 + (member.cost - floor)));
@@ -92,31 +75,8 @@ fn decorrelate(population: &mut [Individual], costs: &mut Vec<f64>) {
     }
 }
 
-fn share(population: &mut [Individual], kinship: impl Fn(&Individual, &Individual) -> f64, niches: &mut Vec<f64>) {
-    niches.resize(population.len(), 1.0);
-    for (a, member) in population.iter().enumerate() {
-        for (b, other) in population[..a].iter().enumerate() {
-            let kinship = kinship(member, other);
-            niches[a] += kinship;
-            niches[b] += kinship;
-        }
-    }
-    for (member, niche) in population.iter_mut().zip(niches) {
-        // A negative cost is a fitness that is maximised.
-        member.cost *= if member.cost < 0.0 { niche.recip() } else { *niche };
-    }
-}
-
-impl Distance {
-    /// NaN, which is near to nothing, if either has no cases.
-    fn between(self, a: &Individual, b: &Individual) -> f64 {
-        let (cases, others) = (a.conduct.cases(), b.conduct.cases());
-        match self {
-            Self::Structure => parsimon_tree::distance(&a.tree, &b.tree),
-            Self::Behaviour => {
-                let gaps = cases.iter().zip(others).map(|(a, b)| f64::from((a - b).abs()));
-                gaps.sum::<f64>() / cases.len().min(others.len()) as f64
-            }
-        }
-    }
+fn share(member: &mut Individual) {
+    let niche = 1.0 + member.kinship;
+    // A negative cost is a fitness that is maximised.
+    member.cost *= if member.cost < 0.0 { niche.recip() } else { niche };
 }

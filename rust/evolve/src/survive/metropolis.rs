@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use super::Survival;
-use crate::{Individual, Rng};
+use crate::{Individual, Memory, Rng};
 
 /// Simulated annealing, which at temperature zero is hill climbing.
 pub struct Metropolis {
@@ -35,5 +35,13 @@ impl Survival for Metropolis {
         }
         self.temperature *= self.cooling;
         parents
+    }
+
+    fn memory(&self) -> Memory {
+        Memory::of((self.temperature, &self.rng))
+    }
+
+    fn recall(&mut self, memory: &Memory) {
+        (self.temperature, self.rng) = memory.fields().unwrap_or((self.temperature, self.rng.clone()));
     }
 }

@@ -11,7 +11,7 @@ pub use generational::Generational;
 pub use metropolis::Metropolis;
 pub use nsga2::Nsga2;
 
-use crate::Individual;
+use crate::{Individual, Memory};
 
 pub trait Survival: Send + Sync {
     /// Moves at most `size` survivors to the front of `pool`, and counts them.
@@ -22,4 +22,11 @@ pub trait Survival: Send + Sync {
     fn cost(&self, survivor: &Individual) -> f64 {
         survivor.objectives[0]
     }
+
+    /// Whatever it carries from one generation to the next, and cannot work out from the population.
+    fn memory(&self) -> Memory {
+        Memory::default()
+    }
+
+    fn recall(&mut self, _memory: &Memory) {}
 }
