@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import islice
 from numbers import Integral
 from typing import Any, Self
 
@@ -76,13 +77,13 @@ class Grammar:
     _signs: Sequence[float] = ()
 
     def __init__(self, primitives: Iterable[Primitive], output: Hashable = "value") -> None:
-        self._build(tuple(primitives), output, None, [])
+        self._build(tuple(islice(primitives, MAX_PRIMITIVES + 1)), output, None, [])
 
     def _build(
         self, primitives: tuple[Primitive, ...], output: Hashable, inputs: list[str] | None, pieces: list[list[str]]
     ) -> None:
         if len(primitives) > MAX_PRIMITIVES:
-            raise ValueError(f"a grammar may have at most {MAX_PRIMITIVES} primitives, not {len(primitives)}")
+            raise ValueError(f"a grammar may have at most {MAX_PRIMITIVES} primitives")
         if inputs is None:
             inputs = list(dict.fromkeys(primitive.name for primitive in primitives if isinstance(primitive, Input)))
         self.primitives, self.output, self.inputs, self._pieces = primitives, output, inputs, pieces
