@@ -133,3 +133,17 @@ def test_workbooks_and_parquet_give_the_same(predict, tmp_path):
     assert "no sheet 'date'; did you mean 'data'?" in predict(None, "--sheet", "date", name="TABLE.XLSX")
     assert "cannot be read as a workbook" in predict(CLEAN, name="broken.xlsx")
     assert "Parquet" in predict(CLEAN, name="broken.parquet")
+
+
+@pytest.mark.parametrize(
+    "last", ["007,1e3", " 1,\t2 ", "1,nan", "1,", "1", "1,2,3", "1_0,2", "1,2 kg", "", "\n3,4", "Total,9", '"1,5",2']
+)
+@pytest.mark.parametrize("options", [[], ["--decimal", "comma"]])
+def test_a_long_file_of_plain_numbers_reads_as_it_would_cell_by_cell(cli, tmp_path, monkeypatch, last, options):
+    Formula.parse("a + 2*b").save(tmp_path / "model.json")
+    rows = "".join(f"{row},{row / 1000 + 1:.3f}\r\n" for row in range(1200))
+    (tmp_path / "table.csv").write_bytes(f'"a",b\r\n{rows}{last}\r\n'.encode())
+    quick = cli("predict", "model.json", "table.csv", *options)
+    monkeypatch.setattr("parsimon.cli.grid._FEWEST_PLAIN_LINES", 10**9)
+    code, output, notices = cli("predict", "model.json", "table.csv", *options)
+    assert (quick[0], quick[1].replace(" ", ""), quick[2]) == (code, output.replace(" ", ""), notices)

@@ -15,6 +15,7 @@ import numpy as np
 
 from parsimon._frame import Categories, Column
 from parsimon.cli import notify
+from parsimon.cli.plain import PlainColumn
 from parsimon.cli.spelling import MARKS, dates, quantity
 
 _NO_TEXT = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
@@ -61,6 +62,8 @@ class Conventions:
 
 def _joined(cells: Sequence[Any]) -> str:
     """All the text in a column."""
+    with suppress(TypeError):
+        return "".join(cells)
     return "".join([cell for cell in cells if isinstance(cell, str)])
 
 
@@ -82,8 +85,11 @@ class Cells:
 
     def plain_numbers(self) -> np.ndarray[Any, Any] | None:
         """The quick way, for a column in which every cell is empty or reads as Python reads it."""
+        if isinstance(self.cells, PlainColumn):
+            return self.cells.numbers
         with suppress(ValueError, TypeError):
-            numbers = np.array([np.nan if cell == "" else float(cell) for cell in self.cells])
+            cells = [np.nan if cell == "" else cell for cell in self.cells] if "" in self.cells else self.cells
+            numbers = np.fromiter(map(float, cells), np.float64, len(cells))
             # Python reads 2024_01 as a number, and 1.234 may have a point between its thousands.
             text = _joined(self.cells)
             if "_" not in text and ("." not in text or "comma" not in self.conventions.marks):

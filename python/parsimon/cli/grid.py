@@ -4,11 +4,15 @@ import csv
 import io
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from parsimon.cli.plain import Block
+
 _SNIFFED_LINES = 40
+_FEWEST_PLAIN_LINES = 1000
 
 
 @dataclass(frozen=True)
@@ -21,9 +25,12 @@ class Grid:
     """The number by which the user would find each row."""
     has_layout: bool = True
     """False if the header is known to come first, with nothing but data below it."""
+    block: Block | None = None
+    """What is below the first row, if that is plain numbers. `rows` then holds only the first few."""
 
 
-def read_grids(path: Path) -> list[Grid]:
+def read_grids(path: Path, has_points: bool) -> list[Grid]:
+    """`has_points` is False if a point is known not to be the decimal mark."""
     data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     if not data.strip():
         raise ValueError(f"{path} is empty")
@@ -32,7 +39,7 @@ def read_grids(path: Path) -> list[Grid]:
             return _workbook(path, data)
         case ".parquet" | ".pq":
             return [_parquet(data)]
-    return [_delimited(path, data)]
+    return [_delimited(path, data, has_points)]
 
 
 def _workbook(path: Path, data: bytes) -> list[Grid]:
@@ -62,7 +69,7 @@ def _parquet(data: bytes) -> Grid:
     return Grid(None, [header, *zip(*columns, strict=True)], range(len(table) + 1), has_layout=False)
 
 
-def _delimited(path: Path, data: bytes) -> Grid:
+def _delimited(path: Path, data: bytes, has_points: bool) -> Grid:
     from charset_normalizer import from_bytes
     from clevercsv import Sniffer
 
@@ -74,7 +81,24 @@ def _delimited(path: Path, data: bytes) -> Grid:
     sample = "\n".join([line for line in text[:20_000].splitlines() if line.strip()][:_SNIFFED_LINES])
     dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
     delimiter = (dialect and dialect.delimiter) or "\t"
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
+    plain = _plain(path, text, delimiter) if has_points else None
+    return plain or _split(path, text, delimiter)
+
+
+def _plain(path: Path, text: str, delimiter: str) -> Grid | None:
+    lines = text.rstrip("\r\n").split("\n")
+    with suppress(ValueError):
+        if len(lines) >= _FEWEST_PLAIN_LINES and lines[1].strip():
+            top, block = _split(path, "\n".join(lines[:2]), delimiter), Block(lines[1:], delimiter)
+            if list(map(len, top.rows)) == [block.numbers.shape[1]] * 2 and all(map(str.strip, top.rows[0][1:])):
+                return Grid(None, top.rows, range(1, len(lines) + 1), block=block)
+    return None
+
+
+def _split(path: Path, text: str, delimiter: str) -> Grid:
+    # StringIO would copy the text at four bytes a letter.
+    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows, lines = [], [1]
     try:
         for row in reader:

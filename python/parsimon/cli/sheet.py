@@ -7,8 +7,10 @@ import unicodedata
 from argparse import Namespace
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from parsimon._frame import Column
 from parsimon._schema import listed, suggestion
@@ -56,7 +58,7 @@ def read_sheet(options: Namespace, wanted: Collection[str]) -> Sheet:
     # Looking for cycles among a million rows of cells would take longer than reading them.
     gc.disable()
     try:
-        return _find_table(read_grids(options.table), options, wanted)
+        return _find_table(read_grids(options.table, options.decimal != "comma"), options, wanted)
     finally:
         gc.enable()
 
@@ -78,6 +80,8 @@ def _find_table(grids: list[Grid], options: Namespace, wanted: Collection[str]) 
     if grid.has_layout and all(is_value(cell) for cell in grid.rows[top] if cell != "") and not keys & set(header):
         raise ValueError(f"row {grid.lines[top]} should name the columns, but it holds values")
 
+    if grid.block is not None and top == 0:
+        return Sheet(header, grid.block.columns(), grid.lines[1:], Conventions(options, []))
     body = [place for place, row in enumerate(grid.rows) if place > top and (any(row) or _filled(row))]
     if grid.has_layout:
         body = _trimmed(grid, body, _filled(header))
@@ -150,11 +154,12 @@ def _adds_up(rows: list[Sequence[Any]]) -> bool:
 
 
 def _transposed(grid: Grid, body: list[int], width: int) -> list[Sequence[Any]]:
-    rows = [grid.rows[place] for place in body]
-    for index, row in enumerate(rows):
-        if len(row) > width and _filled(row[width:]):
+    rows = list(map(grid.rows.__getitem__, body))
+    for index in np.flatnonzero(np.fromiter(map(len, rows), int) != width).tolist():
+        if _filled((row := rows[index])[width:]):
             cells = f"row {grid.lines[body[index]]} has {len(row)} cells, and the header has {width}"
             raise ValueError(f"{cells}; a value with the separator in it, such as a decimal comma, needs quotes")
-        if len(row) < width:
-            rows[index] = [*row, *[""] * (width - len(row))]
-    return [list(map(itemgetter(place), rows)) for place in range(width)]
+        rows[index] = [*row, *[""] * width][:width]
+    # One pass over the rows, which lie all over memory, and then a slice for each column.
+    flat = list(chain.from_iterable(rows))
+    return [flat[place::width] for place in range(width)]

@@ -32,7 +32,7 @@ class NativeProblem(BaseProblem):
         builder, arguments = self._definition
         digest = hashlib.sha256()
         for argument in arguments:
-            digest.update(np.ascontiguousarray(argument) if isinstance(argument, np.ndarray) else _spelt(argument))
+            digest.update(np.ascontiguousarray(argument).data if isinstance(argument, np.ndarray) else _spelt(argument))
         return [builder, self._language.fingerprint, digest.hexdigest()]
 
     def __getstate__(self) -> dict[str, Any]:

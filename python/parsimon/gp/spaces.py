@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from parsimon._arguments import thread_count, whole_number
 from parsimon._core import gp as core
+from parsimon.gp._session import seed_from
 from parsimon.gp.grammar import Function, Grammar
 from parsimon.gp.problem import BaseProblem
-from parsimon.gp._session import seed_from
 
 Key = Literal["hits", "fitness", "behaviour", "depth", "solved"]
 
