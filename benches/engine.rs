@@ -9,10 +9,10 @@ use parsimon_evolve::select::Tournament;
 use parsimon_evolve::survive::{Fronts, Ties};
 use parsimon_evolve::vary::{Points, SubtreeCrossover, SubtreeMutation};
 use parsimon_evolve::{Birth, Breeding, Individual, Limits, Place, Problem, Scratch, Variation, stream};
-use parsimon_numeric::batch::{self, Target};
+use parsimon_numeric::batch::{Input, Matrix};
 use parsimon_numeric::fit::{Effort, Fitter};
 use parsimon_numeric::{Machine, Op, Real, Sample, Vocabulary};
-use parsimon_regression::{Guided, Input, Method, Search, Settings, Textbook};
+use parsimon_regression::{Guided, Job, Method, Request, Search, Settings, Survey, Textbook};
 use parsimon_tree::{Grammar, Tree};
 use rand::RngExt;
 
@@ -42,9 +42,11 @@ fn table(rows: usize) -> (Array2<f64>, Array1<f64>) {
     (x, y)
 }
 
-fn sample<T: Real>(formulas: &[Tree], rows: usize) -> Sample<T> {
-    let ((x, y), formulas) = (table(rows), Vec::from_iter(formulas.iter().map(|formula| &formula[..])));
-    batch::sample(&formulas, x.view(), Target { y: y.view(), scales: None })
+fn sample<T: Real>(rows: usize) -> Sample<T> {
+    let ((x, y), mut sample) = (table(rows), Sample::new(COLUMNS, rows));
+    (0..COLUMNS).for_each(|column| sample.set_input(column, x.column(column).to_vec()));
+    sample.set_target(y);
+    sample
 }
 
 /// Throughput is in nodes times rows.
@@ -53,10 +55,10 @@ fn scoring<T: Real>(criterion: &mut Criterion) {
     for (name, ops) in [("arithmetic", ARITHMETIC), ("transcendental", TRANSCENDENTAL)] {
         for rows in [100, 1000, 10_000] {
             let (formulas, mut machine) = (formulas(ops), Machine::<T>::default());
-            let sample = sample(&formulas, rows);
+            let sample = sample(rows);
             group.throughput(Throughput::Elements(formulas.iter().map(|formula| (formula.len() * rows) as u64).sum()));
             group.bench_function(BenchmarkId::new(name, rows), |bencher| {
-                bencher.iter(|| formulas.iter().map(|formula| machine.squared_error(formula, &sample)).sum::<f64>());
+                bencher.iter(|| formulas.iter().map(|formula| machine.error(formula, &sample)).sum::<f64>());
             });
         }
     }
@@ -64,7 +66,7 @@ fn scoring<T: Real>(criterion: &mut Criterion) {
 
 fn fitting(criterion: &mut Criterion) {
     let (formulas, mut fitter) = (formulas(TRANSCENDENTAL), Fitter::<f32>::default());
-    let sample = sample(&formulas, 1000);
+    let sample = sample(1000);
     let mut fit = |mut formulas: Vec<Tree>| {
         formulas.iter_mut().filter_map(|formula| fitter.fit(formula, &sample, Effort::new(10, 1e-5))).sum::<f64>()
     };
@@ -126,17 +128,19 @@ fn sorting(criterion: &mut Criterion) {
 /// The twenty-first generation of a search on 1,000 rows.
 fn generation(criterion: &mut Criterion) {
     let (x, y) = table(1000);
-    let input = Input { x: x.view(), y: y.view(), weights: None };
+    let input = Input { x: Matrix::Double(x.view()), y: y.view(), weights: None };
+    let survey = Survey::new(input).unwrap();
     let textbook =
         Textbook { accuracy_decimals: Some(5), equal_dominates: true, fitting_steps: 3, mutation_rate: 0.25 };
     for (name, method) in [("guided", Method::Guided(Guided::default())), ("nsga2", Method::Nsga2(textbook))] {
         let warm = || {
-            let mut search = Search::new(input, Settings { method, ..Settings::default() }, 0, &[], 1).unwrap();
-            (0..20).for_each(|_| search.step());
+            let job = Job::new(Request::new(input, &survey, Settings { method, ..Settings::default() })).unwrap();
+            let mut search = Search::new(&job, 0).unwrap();
+            (0..20).for_each(|_| search.step(&mut || false).unwrap());
             search
         };
         criterion.benchmark_group("generation").sample_size(10).bench_function(name, |bencher| {
-            bencher.iter_batched_ref(warm, Search::step, BatchSize::PerIteration);
+            bencher.iter_batched_ref(warm, |search| search.step(&mut || false), BatchSize::PerIteration);
         });
     }
 }

@@ -1,4 +1,4 @@
-"""Least squares for a form that the user wrote, with its named parameters."""
+"""Fitting a form that the user wrote, with its named parameters."""
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
@@ -30,11 +30,26 @@ def check_parameters(unknown: list[str], unread: list[str], start: Mapping[str, 
             raise ValueError(f"X has no column {name!r}; did you mean {near!r}? {advice}")
 
 
+def _descend(start: _core.Expression, observations: Observations, loss: str) -> tuple[_core.Expression, float]:
+    inputs = observations.inputs
+    x = np.array([inputs.columns[variable] for variable in start.columns]).reshape(-1, inputs.rows).T
+    rows = x, observations.y, observations.weights
+    [result] = _core.fit_constants([start.compact()], rows, loss, False, _STEPS, _TOLERANCE)
+    return (start, np.nan) if result is None else (start.with_constants(result[0].constants), result[1])
+
+
 @dataclass(frozen=True)
 class Fit:
     expression: _core.Expression
     labels: Labels
     observations: Observations
+
+    def least_squares(self, guessed: Container[str]) -> tuple[_core.Expression, float] | None:
+        """With its mean loss."""
+        if (fitted := self.solve(guessed)) is None:
+            return None
+        weights, rows = self.observations.weights, len(self.observations.y)
+        return fitted, float(np.square(self.observations.misfit(fitted)) / (rows if weights is None else weights.sum()))
 
     def solve(self, guessed: Container[str]) -> _core.Expression | None:
         """None if no start is finite on every row. The `guessed` parameters are tried from many starts."""
@@ -69,10 +84,15 @@ class Fit:
             return None
         if self.labels and ties(self.labels).max() + 1 < len(self.labels):
             return self._refine(start, damping=0.01)
-        inputs, y, scales = self.observations.inputs, self.observations.y, self.observations.scales()
-        x = np.array([inputs.columns[variable] for variable in start.columns]).reshape(-1, inputs.rows).T
-        [result] = _core.fit_constants([start.compact()], x, y, scales, False, _STEPS, _TOLERANCE)
-        return start if result is None else start.with_constants(result[0].constants)
+        return _descend(start, self.observations, "relative" if self.observations.is_relative else "squared")[0]
+
+    def under(self, loss: str, guessed: Container[str]) -> tuple[_core.Expression, float] | None:
+        """With its mean `loss`, which is not squares. Least squares finds starting values for `guessed` parameters."""
+        if self.labels and ties(self.labels).max() + 1 < len(self.labels):
+            raise ValueError("a parameter that appears twice can be fitted under the squared and relative losses only")
+        start = self.solve(guessed) if any(label in guessed for label in self.labels if label) else self.expression
+        fitted, error = _descend(start or self.expression, self.observations, loss)
+        return (fitted, error) if np.isfinite(error) else None
 
     def _refine(self, best: _core.Expression, damping: float) -> _core.Expression:
         """Levenberg-Marquardt to full precision."""

@@ -12,12 +12,13 @@ from parsimon import _core
 from parsimon._display import Listing
 from parsimon._schema import Schema
 from parsimon.formula import Formula
+from parsimon.losses import title
 
 _MOST_ROWS = 12
 _BAR = 16
 
-Members = tuple[list[tuple[_core.Expression, float]], int, str]
-"""The formulas with their losses, the place of the chosen one, and the name of the loss."""
+Members = tuple[list[tuple[_core.Expression, float]], int, bool]
+"""The formulas with their losses, the place of the chosen one, and whether the loss is the relative one."""
 
 
 class Terminal:
@@ -65,33 +66,35 @@ class Progress:
 
     kind: type[Terminal | Notebook]
     schema: Schema
+    loss: str
     start: float
     max_time: float | None
     max_generations: int | None
     screen: Terminal | Notebook | None = None
     front: Listing | None = None
 
-    def __call__(self, generations: int, evaluations: int, work: float, members: Members | None) -> None:
+    def __call__(self, generations: int, rate: float, work: float, members: Members | None) -> None:
         elapsed = time.perf_counter() - self.start
         budgets = [(elapsed, self.max_time), (generations, self.max_generations)]
         share = max((min(spent / budget, 1) for spent, budget in budgets if budget), default=min(work, 1))
         clock = f"{_duration(elapsed * (1 / share - 1))} left"
-        status = f"{clock}, generation {generations:,}, {evaluations / elapsed:,.0f} evaluations a second"
+        status = f"{clock}, generation {generations:,}, {rate:,.0f} evaluations a second"
         if members is not None:
             self.front = self._listing(*members)
         self.screen = self.screen or self.kind()
         self.screen.show(status, share, self.front)
 
-    def _listing(self, members: list[tuple[_core.Expression, float]], chosen: int, loss: str) -> Listing:
+    def _listing(self, members: list[tuple[_core.Expression, float]], chosen: int, is_relative: bool) -> Listing:
         first = max(0, min(chosen - _MOST_ROWS // 2, len(members) - _MOST_ROWS))
         shown = members[first : first + _MOST_ROWS]
-        columns = {"length": [tree.length for tree, _ in shown], f"{loss} error": [error for _, error in shown]}
+        loss = title("relative" if is_relative else self.loss)
+        columns = {"length": [tree.length for tree, _ in shown], loss: [error for _, error in shown]}
         return Listing(columns, [Formula(tree, self.schema) for tree, _ in shown], chosen - first)  # type: ignore[arg-type]
 
 
 @contextmanager
 def live_progress(
-    wanted: bool | None, schema: Schema, start: float, max_time: float | None, max_generations: int | None
+    wanted: bool | None, schema: Schema, loss: str, start: float, max_time: float | None, max_generations: int | None
 ) -> Iterator[Progress | None]:
     if wanted not in (None, True, False):
         raise ValueError(f"progress must be None, True or False, not {wanted!r}")
@@ -99,7 +102,7 @@ def live_progress(
     is_notebook = hasattr(shell, "kernel")
     if wanted is None:
         wanted = (is_notebook or (sys.stderr is not None and sys.stderr.isatty())) and _is_in_front()
-    progress = Progress(Notebook if is_notebook else Terminal, schema, start, max_time, max_generations)
+    progress = Progress(Notebook if is_notebook else Terminal, schema, loss, start, max_time, max_generations)
     try:
         yield progress if wanted else None
     finally:

@@ -1,7 +1,7 @@
 """The residuals of a formula, and how they move with its constants."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,14 @@ def blocks(rows: int) -> list[slice]:
     return [slice(start, start + _BLOCK) for start in range(0, rows, _BLOCK)]
 
 
+def weigh_by_sigma(weights: Vector | None, sigma: Vector | None, loss: str) -> Vector | None:
+    if sigma is None:
+        return weights
+    if loss != "squared":
+        raise ValueError(f"sigma goes with the squared loss; under the loss {loss!r}, pass sample_weight")
+    return (1 if weights is None else weights) / sigma**2
+
+
 @dataclass(frozen=True)
 class Observations:
     """The data of a fit."""
@@ -48,6 +56,10 @@ class Observations:
     y: Vector
     weights: Vector | None = None
     is_relative: bool = False
+    knows_noise: bool = False
+    """Whether the weights are the inverse variances themselves."""
+    counts: Vector | None = None
+    """If these rows are a sample, how many each stands for."""
 
     @classmethod
     def copied(
@@ -56,7 +68,6 @@ class Observations:
         columns: Mapping[int, Vector] | NDArray[np.floating],
         y: Vector,
         weights: Vector | None = None,
-        is_relative: bool = False,
     ) -> "Observations":
         """With its own copy of what the expressions read, so that the user may go on to change their arrays."""
         used = {variable for expression in expressions for variable in expression.columns}
@@ -65,11 +76,13 @@ class Observations:
         for rows in blocks(len(y)):
             for variable, copy in copies.items():
                 copy[rows] = columns[variable][rows]
-        return cls(Inputs(copies, len(y)), y.copy(), None if weights is None else weights.copy(), is_relative)
+        return cls(Inputs(copies, len(y)), y.copy(), None if weights is None else weights.copy())
 
     def scales(self) -> Vector:
         """What each residual is multiplied by before it is squared."""
         scales = np.ones(len(self.y)) if self.weights is None else np.sqrt(self.weights)
+        if self.counts is not None:
+            scales *= np.sqrt(self.counts)
         if self.is_relative and not self.y[scales > 0].all():
             raise ValueError("the relative loss divides by y, and y has a zero")
         return np.divide(scales, np.abs(self.y), out=scales, where=scales > 0) if self.is_relative else scales
@@ -88,8 +101,8 @@ class Observations:
         return float(norm(self.y * self.scales()))
 
     def take(self, rows: slice) -> "Observations":
-        weights = None if self.weights is None else self.weights[rows]
-        return Observations(self.inputs.take(rows), self.y[rows], weights, self.is_relative)
+        weights, counts = (None if values is None else values[rows] for values in (self.weights, self.counts))
+        return replace(self, inputs=self.inputs.take(rows), y=self.y[rows], weights=weights, counts=counts)
 
 
 @dataclass(frozen=True)

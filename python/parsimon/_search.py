@@ -1,42 +1,30 @@
 """One search, for one target: from checked rows and parameters to a front."""
 
-import json
 import time
 from concurrent.futures import Executor
-from dataclasses import asdict, dataclass, replace
-from numbers import Real
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from parsimon import _core
 from parsimon._arguments import draw_seed, thread_count, whole_number
+from parsimon._islands import dispatching
+from parsimon._job import Job
+from parsimon._job import Rows as Rows
 from parsimon._parameters import Parameters
 from parsimon._progress import live_progress
 from parsimon._residuals import Observations
-from parsimon._table import Table, Vector
 from parsimon._uncertainty import Deferred
-from parsimon.batch import as_formulas
+from parsimon.batch import mean_losses
 from parsimon.formula import Formula
 from parsimon.front import Front
 from parsimon.history import History
-from parsimon.methods import NSGA2, Guided
+from parsimon.losses import LEAST_SQUARES
 
-_METHODS = {"guided": Guided, "nsga2": NSGA2}
-_HISTORY = ("evaluations", "best_error", "mean_length", "front_size", "rows", "restarts")
-_SECONDS_TO_KEEP = 8e-9
-"""What it takes, after the search, to copy one value of a column that the front reads into fresh memory."""
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Checked data. The table's schema names the target."""
-
-    table: Table
-    y: Vector
-    weights: Vector | None = None
-    sigma: Vector | None = None
-    """The known standard deviation of each target."""
+_HISTORY = ("evaluations", "best_error", "validation_loss", "mean_length", "front_size", "rows", "restarts")
+_CHOICES = ("description_length", "validation", "best_fit", "bic")
 
 
 @dataclass(frozen=True)
@@ -60,79 +48,96 @@ def search(
     executor: Executor | None = None,
 ) -> Result:
     """`max_time` counts from `start`, a reading of `time.perf_counter`. The run continues from `state`, if given."""
-    table, generations = rows.table, parameters.max_generations
-    limit = None if generations is None else whole_number(generations, "max_generations", 1)
-    count, width = table.values.shape
-    request = {
-        "x": table.values.astype(np.float64, copy=False),
-        "y": rows.y,
-        "weights": rows.weights,
-        "settings": _settings(parameters),
-        "seed": draw_seed(parameters.random_state),
-        "initial": [formula._bound_to(table) for formula in as_formulas(parameters.initial_formulas or [])],
-        "state": state,
-        "generations": limit,
-        "threads": thread_count(parameters.n_jobs),
-        "seconds": _seconds_left(parameters.max_time, start, count * min(width, parameters.max_length // 2)),
-    }
-    with live_progress(parameters.progress, table.schema, start, parameters.max_time, limit) as display:
-        outcome = _core.search(request | {"display": display})
-    columns = dict(zip(_HISTORY, zip(*outcome.history, strict=True), strict=True))
-    history = History({"generation": np.arange(len(columns["rows"]))} | columns)
-    return Result(_front(outcome, parameters, rows), history, outcome.state, outcome.interruption)
-
-
-def _settings(self: Parameters) -> str:
-    method = _METHODS[self.method]() if isinstance(self.method, str) and self.method in _METHODS else self.method
-    if not isinstance(method, Guided | NSGA2):
-        raise ValueError(f'method must be "guided", "nsga2", or a Guided or NSGA2 object, not {method!r}')
-    if self.choice not in (None, "description_length", "best_fit", "bic") and not isinstance(
-        self.choice, int | np.integer
+    job, choice = Job.of(parameters, rows, validation), _choice(parameters.choice, validation is not None)
+    order = _order(parameters, job, executor is not None)
+    budgets = parameters.max_time, order["generations"]
+    with (
+        live_progress(parameters.progress, rows.table.schema, job.loss, start, *budgets) as display,
+        dispatching(executor, job, thread_count(parameters.n_jobs or 1)) as dispatcher,
     ):
-        raise ValueError(f'choice must be "description_length", "best_fit", "bic" or an index, not {self.choice!r}')
-    if isinstance(self.operators, str):
-        raise ValueError(f"operators must be a list of names, such as {['add', 'mul']}, not one string")
-    settings = {
-        "complexity": self.complexity,
-        "loss": self.loss,
-        "max_length": whole_number(self.max_length, "max_length", 1),
-        "population_size": whole_number(self.population_size, "population_size", 2),
-        "method": {type(method).__name__.lower(): asdict(method)},
-    }
-    operators = {} if self.operators is None else {"operators": sorted(map(str, self.operators))}
-    return json.dumps(
-        settings | operators, default=lambda value: value.item() if isinstance(value, np.generic) else repr(value)
-    )
+        core, seconds = job.core, _seconds_left(parameters.max_time, start, job)
+        outcome = core.run(order | {"state": state, "seconds": seconds, "display": display, "dispatcher": dispatcher})
+    front = _front(outcome, job, rows, parameters.complexity)
+    front = replace(front, chosen=_chosen(front, choice, job))
+    return Result(front, _history(outcome, validation is not None), outcome.state, outcome.interruption)
 
 
-def _seconds_left(max_time: Any, start: float, values_kept: int) -> float | None:
-    if max_time is None:
-        return None
-    if not (isinstance(max_time, Real) and max_time > 0):
+def _choice(choice: Any, can_validate: bool) -> str | int:
+    if choice is None:
+        return "validation" if can_validate else "description_length"
+    if choice == "validation" and not can_validate:
+        raise ValueError('choice="validation" needs validation data: pass X_val and y_val, or set validation_fraction')
+    if not isinstance(choice, Integral) and choice not in _CHOICES:
+        raise ValueError(f"choice must be an index or one of {', '.join(_CHOICES)}, not {choice!r}")
+    return int(choice) if isinstance(choice, Integral) else str(choice)
+
+
+def _order(parameters: Parameters, job: Job, has_executor: bool) -> dict[str, Any]:
+    generations, patience, max_time = parameters.max_generations, parameters.patience, parameters.max_time
+    if max_time is not None and not (isinstance(max_time, Real) and max_time > 0):
         raise ValueError(f"max_time must be a positive number of seconds, not {max_time!r}")
-    return float(max_time) - (time.perf_counter() - start) - _SECONDS_TO_KEEP * values_kept
+    if patience is not None and job.validation is None:
+        raise ValueError("patience needs validation data: pass X_val and y_val, or set validation_fraction")
+    if has_executor and parameters.islands == 1:
+        raise ValueError("an executor runs islands, so set `islands` to the number of its workers, or more")
+    return {
+        "seed": draw_seed(parameters.random_state),
+        "insists_on_seed": isinstance(parameters.random_state, Integral),
+        "checkpoint": parameters.checkpoint,
+        "generations": None if generations is None else whole_number(generations, "max_generations", 1),
+        "patience": None if patience is None else whole_number(patience, "patience", 1),
+        "threads": thread_count(parameters.n_jobs),
+    }
 
 
-def _front(outcome: _core.Outcome, parameters: Parameters, rows: Rows) -> Front:
-    expressions, losses, complexities, description_lengths = zip(*outcome.members, strict=True)
-    table = rows.table
-    observations = Observations.copied(expressions, table.values.T, rows.y, rows.weights, outcome.loss == "relative")
-    ranges = observations.inputs.ranges()
+def _seconds_left(max_time: float | None, start: float, job: Job) -> float | None:
+    """Leaves time to measure the front on the validation data."""
+    held_out = 0 if job.validation is None else len(job.validation[1])
+    return None if max_time is None else float(max_time) - (time.perf_counter() - start) - 1e-7 * held_out
+
+
+def _front(outcome: _core.Outcome, job: Job, rows: Rows, measure: str) -> Front:
+    expressions, losses, complexities, description_lengths, fitted_rows = zip(*outcome.members, strict=True)
+    loss, bounds = "relative" if outcome.is_relative else job.loss, outcome.ranges
+    ranges = {column: bounds[column] for expression in expressions for column in expression.columns}
+    uncertainties: list[Deferred | None] = [None] * len(expressions)
+    if loss in LEAST_SQUARES:
+        seen = replace(_observations(outcome, job), is_relative=outcome.is_relative, knows_noise=rows.sigma is not None)
+        shares = None if seen.counts is None else seen.counts / seen.counts.sum()
+        by_rows = {
+            count: replace(seen, counts=None if shares is None else shares * count) for count in set(fitted_rows)
+        }
+        uncertainties = [
+            Deferred(tree, (), by_rows[count]) for tree, count in zip(expressions, fitted_rows, strict=True)
+        ]
     formulas = tuple(
-        Formula(expression, table.schema, (), loss, Deferred(expression, (), observations), ranges)
-        for expression, loss in zip(expressions, losses, strict=True)
+        Formula(expression, rows.table.schema, (), error, uncertainty, ranges)
+        for expression, error, uncertainty in zip(expressions, losses, uncertainties, strict=True)
     )
-    front = Front(
-        formulas,
-        np.array(complexities),
-        np.array(description_lengths),
-        parameters.complexity,
-        outcome.loss,
-        len(rows.y),
-        0,
-    )
+    return Front(formulas, np.array(complexities), np.array(description_lengths), measure, loss, len(rows.y), 0)
+
+
+def _observations(outcome: _core.Outcome, job: Job) -> Observations:
+    """Of a long table, only the sample that was searched is kept. It gives the standard errors to about a percent."""
+    (x, y, weights), expressions = job.rows, [member[0] for member in outcome.members]
+    if (sample := outcome.sample) is None:
+        return Observations.copied(expressions, x.T, y, weights)
+    places, counts = map(np.array, zip(*sample, strict=True))
+    columns = {column: x[places, column] for column in {column for tree in expressions for column in tree.columns}}
+    observations = Observations.copied(expressions, columns, y[places], None if weights is None else weights[places])
+    return replace(observations, counts=counts)
+
+
+def _chosen(front: Front, choice: str | int, job: Job) -> int:
+    if choice == "validation" and job.validation is not None:
+        losses = mean_losses([formula._expression for formula in front], job.validation, job.function or front.loss)
+        return int(np.argmin(np.where(np.isnan(losses), np.inf, losses)))
     # An index past the end of this front means its last formula: the search is not thrown away for that.
-    last, choice = len(formulas) - 1, "description_length" if parameters.choice is None else parameters.choice
-    return replace(
-        front, chosen=front.index_by(choice if isinstance(choice, str) else min(max(int(choice), -last - 1), last))
-    )
+    return front.index_by(choice if isinstance(choice, str) else min(max(choice, -len(front)), len(front) - 1))
+
+
+def _history(outcome: _core.Outcome, validates: bool) -> History:
+    records = outcome.history
+    columns: dict[str, Any] = {name: [record[place] for record in records] for place, name in enumerate(_HISTORY)}
+    losses = np.array(columns.pop("validation_loss"), float)
+    return History({"generation": range(len(records)), **columns, **({"validation_loss": losses} if validates else {})})

@@ -134,6 +134,14 @@ def read_weights(weights: Any, rows: int) -> Vector | None:
     return vector
 
 
+def read_sigma(sigma: Any, rows: int) -> Vector:
+    """One for each row, or one for all."""
+    vector = read_vector(np.full(rows, sigma) if np.isscalar(sigma) else sigma, rows, "sigma")
+    if not (is_usable := (vector > 1e-150) & (vector < 1e150)).all():
+        raise ValueError(f"sigma must be positive, and is {vector[np.argmin(is_usable)]} in row {np.argmin(is_usable)}")
+    return vector
+
+
 def target_name(y: Any) -> str | None:
     """The name of a Series, or of a data frame's one column."""
     name = next(iter(getattr(y, "columns", ())), getattr(y, "name", None))

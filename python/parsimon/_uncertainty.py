@@ -11,6 +11,9 @@ from parsimon import _core
 from parsimon._residuals import Labels, Linearisation, Observations, norm
 from parsimon._table import Vector
 
+_CERTAIN = 10**9
+"""The degrees of freedom of a noise that is known."""
+
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
@@ -27,12 +30,13 @@ class Uncertainty:
     @classmethod
     def estimate(cls, expression: _core.Expression, labels: Labels, observations: Observations) -> "Uncertainty":
         linear, weights = Linearisation.at(expression, labels, observations), observations.weights
-        freedom = int(np.count_nonzero(observations.scales())) - len(linear.strengths)
+        rows = np.count_nonzero(observations.scales()) if observations.counts is None else observations.counts.sum()
+        freedom = round(rows) - len(linear.strengths)
+        noise = float(observations.misfit(expression) / np.sqrt(freedom)) if freedom > 0 else np.inf
         return cls(
             linear.directions / linear.strengths,
             linear.undetermined,
-            float(observations.misfit(expression) / np.sqrt(freedom)) if freedom > 0 else np.inf,
-            freedom,
+            *((1.0, _CERTAIN) if observations.knows_noise else (noise, freedom)),
             1.0 if weights is None else float(1 / np.mean(1 / weights[weights > 0])),
             observations.is_relative,
         )

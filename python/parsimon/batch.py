@@ -1,6 +1,6 @@
 """Scoring and fitting many formulas in one call, on the search's own kernel."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,41 @@ from parsimon._features import Feature
 from parsimon._frame import Frame
 from parsimon._residuals import Observations
 from parsimon._schema import PLAIN
-from parsimon._table import Vector, read_table, read_vector, stack
+from parsimon._table import Inputs, Vector, read_table, read_vector, read_weights, stack
 from parsimon._uncertainty import Deferred
 from parsimon.formula import Formula
+from parsimon.losses import Checked, Loss, describe
 
 
-def score(formulas: Iterable[Formula | str], X: Any, y: Any, dtype: Any = "float32", n_jobs: int | None = 1) -> Vector:
-    """Each formula's mean squared error, computed in `dtype`. It is NaN or infinite if the formula is on any row."""
+def score(
+    formulas: Iterable[Formula | str],
+    X: Any,
+    y: Any,
+    dtype: Any = "float32",
+    n_jobs: int | None = 1,
+    *,
+    loss: Loss = "squared",
+    sample_weight: Any = None,
+) -> Vector:
+    """Each formula's mean loss, computed in `dtype`. It is NaN or infinite if the formula is on any row."""
     expressions, values = _bind(as_formulas(formulas), X)
-    return _core.score(expressions, values, read_vector(y, len(values), "y"), is_single(dtype), thread_count(n_jobs))
+    rows = values, read_vector(y, len(values), "y"), read_weights(sample_weight, len(values))
+    return mean_losses(expressions, rows, loss, is_single(dtype), thread_count(n_jobs))
+
+
+def mean_losses(
+    expressions: Sequence[_core.Expression],
+    rows: tuple[NDArray[np.floating], Vector, Vector | None],
+    loss: Loss,
+    single: bool = False,
+    threads: int = 1,
+) -> Vector:
+    values, y, weights = rows
+    if not callable(loss):
+        return _core.score(expressions, rows, describe(loss, y), single, threads)
+    inputs = Inputs(dict(enumerate(values.T)), len(y))
+    losses = (Checked(loss)(y, inputs.evaluate(expression)[0]) for expression in expressions)
+    return np.array([np.average(each, weights=weights) for each in losses])
 
 
 def fit_constants(
@@ -33,7 +59,7 @@ def fit_constants(
     given = as_formulas(formulas)
     expressions, values = _bind(given, X)
     target, steps = read_vector(y, len(values), "y"), whole_number(max_steps, "max_steps", 0)
-    results = _core.fit_constants(expressions, values, target, None, is_single(dtype), steps, 1e-5)
+    results = _core.fit_constants(expressions, (values, target, None), "squared", is_single(dtype), steps, 1e-5)
     observations = Observations.copied(expressions, values.T, target)
 
     def refitted(formula: Formula, bound: _core.Expression, fitted: _core.Expression, loss: float) -> Formula:
@@ -46,10 +72,10 @@ def fit_constants(
     ]
 
 
-def as_formulas(formulas: Iterable[Formula | str]) -> list[Formula]:
+def as_formulas(formulas: Iterable[Formula | str], operators: Sequence[str] = ()) -> list[Formula]:
     if isinstance(formulas, Formula | str):
         formulas = [formulas]
-    return [formula if type(formula) is Formula else Formula.parse(formula) for formula in formulas]  # type: ignore[arg-type]
+    return [each if isinstance(each, Formula) else Formula.parse(each, operators=operators) for each in formulas]
 
 
 def _bind(formulas: list[Formula], X: Any) -> tuple[list[_core.Expression], NDArray[np.floating]]:

@@ -15,10 +15,21 @@ from parsimon._features import Feature
 from parsimon._fitting import Fit, check_parameters
 from parsimon._frame import Frame, refuse_repeats
 from parsimon._importance import total_effects
-from parsimon._residuals import Observations, blocks, slopes, ties
+from parsimon._residuals import Observations, blocks, slopes, ties, weigh_by_sigma
 from parsimon._schema import NUMBERED, PLAIN, Schema, suggestion
-from parsimon._table import Inputs, Table, Vector, finite, read_frame, read_vector, read_weights, target_name
+from parsimon._table import (
+    Inputs,
+    Table,
+    Vector,
+    finite,
+    read_frame,
+    read_sigma,
+    read_vector,
+    read_weights,
+    target_name,
+)
 from parsimon._uncertainty import Deferred, Uncertainty
+from parsimon.losses import LEAST_SQUARES, Loss, describe
 
 if TYPE_CHECKING:
     import sympy
@@ -42,14 +53,15 @@ class Formula:
     _ranges: Mapping[int, tuple[float, float]] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, text: str, columns: Sequence[str] | None = None) -> "Formula":
+    def parse(cls, text: str, columns: Sequence[str] | None = None, *, operators: Sequence[str] = ()) -> "Formula":
         """Reads Python syntax, with `^` accepted for `**`, and keeps the tree as written.
 
         Any name may stand between backticks. `columns` names the columns of the arrays that the formula will read.
+        `operators` may define functions, as in "gauss(x) = exp(-x**2)". Their calls are spelled out.
         """
         if not isinstance(text, str):
             raise TypeError(f"a formula is read from text, not from {type(text).__name__}")
-        expression, names = _core.Expression.parse(text)
+        expression, names = _core.Expression.parse(text, operators)
         if columns is not None:
             columns = tuple(map(str, columns))
             refuse_repeats(columns)
@@ -88,7 +100,7 @@ class Formula:
 
     @property
     def standard_errors(self) -> Vector | None:
-        """Of the `constants`, after a fit. It is infinite for one that the data do not determine."""
+        """Of the `constants`, after a least-squares fit. It is infinite for one that the data do not determine."""
         return None if self._uncertainty is None else self._uncertainty.known.standard_errors()
 
     @property
@@ -126,29 +138,34 @@ class Formula:
         y: Any,
         sample_weight: Any = None,
         *,
-        loss: str = "squared",
+        loss: Loss = "squared",
+        sigma: Any = None,
         start: Mapping[str, float] | None = None,
     ) -> "Formula":
-        """A formula of the same form, with its `constants` refitted by least squares from their present values.
+        """A formula of the same form, with its `constants` refitted from their present values.
 
         A name that is not a column of `X` is a parameter, as `V` and `K` are in `V*s/(K + s)`. Many starting values
-        are tried for each, unless `start` has one. `loss` is "squared" or "relative".
+        are tried for each, unless `start` has one. Only the squared and relative losses give standard errors.
+        With `sigma`, the known standard deviation of each target, those do not depend on the scatter of the residuals.
         """
-        if loss not in ("squared", "relative"):
-            raise ValueError(f'loss must be "squared" or "relative", not {loss!r}')
+        if callable(loss):
+            raise ValueError("a formula is fitted under a named loss or an expression, not under a Python function")
         frame, start = read_frame(X, self._schema), start or {}
         form = self._parameterised(frame, start)._adopting(frame, target_name(y))
         inputs, weights = form._inputs(frame), read_weights(sample_weight, frame.rows)
         target = read_vector(y, frame.rows, "y")
-        observations = Observations.copied([form._expression], inputs.columns, target, weights, loss == "relative")
+        name = describe(loss, target)
+        weights = weigh_by_sigma(weights, None if sigma is None else read_sigma(sigma, frame.rows), name)
+        observations = Observations.copied([form._expression], inputs.columns, target, weights)
+        observations = replace(observations, is_relative=name == "relative", knows_noise=sigma is not None)
+        fit = Fit(form._expression, form._labels, observations)
         guessed = set(form.parameters) - set(self.parameters) - set(start)
         with np.errstate(all="ignore"):
-            fitted = Fit(form._expression, form._labels, observations).solve(guessed)
-            if fitted is None:
-                raise ValueError(f"cannot fit {self}: from its starting values it is not finite on every row")
-            error = float(np.square(observations.misfit(fitted)) / (frame.rows if weights is None else weights.sum()))
-        uncertainty = Deferred(fitted, form._labels, observations)
-        return Formula(fitted, form._schema, form._labels, error, uncertainty, inputs.ranges())
+            result = fit.least_squares(guessed) if name in LEAST_SQUARES else fit.under(name, guessed)
+        if result is None:
+            raise ValueError(f"cannot fit {self}: from its starting values it is not finite on every row")
+        uncertainty = Deferred(result[0], form._labels, observations) if name in LEAST_SQUARES else None
+        return Formula(result[0], form._schema, form._labels, result[1], uncertainty, inputs.ranges())
 
     def confidence_interval(self, X: Any, level: float = 0.95) -> tuple[Vector, Vector]:
         """For each row, the bounds on the true value that the uncertainty of the constants leaves."""
@@ -329,7 +346,7 @@ class Formula:
 
     def _known(self) -> Uncertainty:
         if self._uncertainty is None:
-            raise ValueError("the formula has no uncertainty until it is fitted: call fit(X, y) first")
+            raise ValueError("the formula has no uncertainty until it is fitted under the squared or the relative loss")
         return self._uncertainty.known
 
     def _interval(self, inputs: Inputs, level: float, weights: Vector | float | None = None) -> tuple[Vector, Vector]:

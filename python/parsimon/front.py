@@ -9,8 +9,11 @@ import numpy as np
 
 from parsimon._display import Listing
 from parsimon._export import stored
-from parsimon._table import Vector, read_frame, read_vector, read_weights
+from parsimon._frame import Frame
+from parsimon._table import Vector, read_frame
+from parsimon.batch import score
 from parsimon.formula import Formula
+from parsimon.losses import FUNCTION, Loss, title
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,7 +27,7 @@ class Front(Sequence[Formula]):
     measure: str
     """The name of the complexity."""
     loss: str
-    """"squared" or "relative"."""
+    """The name or the expression of the loss, such as "squared" or "huber(0.5)"."""
     rows: int
     chosen: int
 
@@ -45,20 +48,16 @@ class Front(Sequence[Formula]):
                 return len(self) - 1
             case "bic":
                 constants = np.array([len(formula.constants) for formula in self])
-                losses = np.maximum(self.losses, np.finfo(float).tiny)
-                return int(np.argmin(self.rows * np.log(losses) + constants * np.log(self.rows)))
+                return int(np.argmin(self.rows * self._deviances() + constants * np.log(self.rows)))
         raise ValueError(f'the choice must be "description_length", "best_fit", "bic" or an index, not {rule!r}')
 
-    def losses_on(self, X: Any, y: Any, sample_weight: Any = None) -> Vector:
-        """Each formula's loss on other data; infinite where it is undefined."""
-        frame = read_frame(X, self[0]._schema)
-        predictions = np.array([formula._inputs(frame).evaluate(formula._expression)[0] for formula in self])
-        target = read_vector(y, frame.rows, "y")
-        if self.loss == "relative" and not target.all():
-            raise ValueError("the relative loss divides by y, and y has a zero")
-        with np.errstate(all="ignore"):
-            errors = (predictions - target) / (target if self.loss == "relative" else 1)
-            losses = np.average(errors**2, axis=1, weights=read_weights(sample_weight, len(target)))
+    def losses_on(self, X: Any, y: Any, sample_weight: Any = None, *, loss: Loss | None = None) -> Vector:
+        """Each formula's loss on other data; infinite where it is undefined. By default it is the front's own loss."""
+        if loss is None and self.loss == FUNCTION:
+            raise ValueError("the front's loss was a Python function, which it does not keep: pass it as `loss`")
+        if Frame.of(X) is None and (schema := self[0]._schema).columns is not None:
+            X = read_frame(X, schema)
+        losses = score(self, X, y, "float64", loss=loss or self.loss, sample_weight=sample_weight)
         return np.where(np.isnan(losses), np.inf, losses)
 
     def to_dict(self) -> dict[str, list[Any]]:
@@ -121,6 +120,13 @@ class Front(Sequence[Formula]):
     def _repr_html_(self) -> str:
         return self._listing().html()
 
+    def _deviances(self) -> Vector:
+        """Twice the negative log-likelihood of a row, up to a constant."""
+        if self.loss in ("logistic", "poisson"):
+            return self.losses * (2 if self.loss == "logistic" else 1)
+        is_linear = self.loss == "absolute" or self.loss.startswith("quantile(")
+        return np.log(np.maximum(self.losses, np.finfo(float).tiny)) * (2 if is_linear else 1)
+
     def _listing(self) -> Listing:
-        columns = {self.measure.replace("_", " "): self.complexities, f"{self.loss} error": self.losses}
+        columns = {self.measure.replace("_", " "): self.complexities, title(self.loss): self.losses}
         return Listing(columns, self.formulas, self.chosen)

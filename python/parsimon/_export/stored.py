@@ -153,11 +153,7 @@ def _restore_front(fields: dict[str, Any]) -> "Front":
     if not 0 <= _typed(fields["chosen"], int) < len(formulas) == len(complexities) == len(lengths):
         raise ValueError("its choice or its columns do not match its formulas")
     is_fitted = all(formula.loss is not None for formula in formulas)
-    if (
-        fields["loss"] not in ("squared", "relative")
-        or not _typed(fields["measure"], str).isidentifier()
-        or not is_fitted
-    ):
+    if not (_typed(fields["loss"], str).isprintable() and _typed(fields["measure"], str).isidentifier() and is_fitted):
         raise ValueError("its loss or its measure is unknown")
     rows = _typed(fields["rows"], int)
     return Front(formulas, complexities, lengths, fields["measure"], fields["loss"], rows, fields["chosen"])

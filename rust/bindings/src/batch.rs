@@ -3,13 +3,13 @@
 use ndarray::{ArrayView1, s};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use parsimon_evolve::Workers;
-use parsimon_numeric::batch::{self, Target};
+use parsimon_numeric::batch::{self, Blocks, Input};
 use parsimon_numeric::fit::{Effort, Fitter};
-use parsimon_numeric::{Real, Sample, constants};
+use parsimon_numeric::{Definitions, Loss, LossKind, Real, constants};
 use parsimon_tree::{Node, Tree};
 use pyo3::prelude::*;
 
-use crate::arrays::{Matrix, Vector, with_view};
+use crate::arrays::{Rows, Vector};
 use crate::expression::Expression;
 use crate::value_error;
 
@@ -22,14 +22,6 @@ pub fn trees<'a>(expressions: &'a [Bound<Expression>], width: usize) -> PyResult
         }
     };
     expressions.iter().map(tree).collect()
-}
-
-fn target<'a>(rows: usize, y: &'a Vector, scales: &'a Option<Vector>) -> PyResult<Target<'a>> {
-    let target = Target { y: y.as_array(), scales: scales.as_ref().map(|scales| scales.as_array()) };
-    if rows == 0 || target.y.len() != rows || target.scales.is_some_and(|scales| scales.len() != rows) {
-        return Err(value_error("X, y and the weights need the same number of rows, and at least one"));
-    }
-    Ok(target)
 }
 
 /// The formula renumbered to read `columns`, which are its own columns in rising order, and views of them.
@@ -87,58 +79,76 @@ pub fn jacobian<'py>(
     Ok(slopes)
 }
 
+/// Each formula's mean loss.
 #[pyfunction]
 pub fn score<'py>(
     py: Python<'py>,
     expressions: Vec<Bound<'py, Expression>>,
-    x: Matrix<'py>,
-    y: Vector<'py>,
+    rows: Rows<'py>,
+    loss: &str,
     single: bool,
     threads: usize,
 ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let mut errors = vec![0.0; expressions.len()];
-    let threads = threads.clamp(1, expressions.len().max(1));
+    let input = rows.input()?;
+    let (trees, loss) = (trees(&expressions, input.x.width())?, read_loss(loss, input)?);
+    let (mut errors, threads) = (vec![0.0; trees.len()], threads.clamp(1, trees.len().max(1)));
     let (mut workers, share) =
-        (Workers::<()>::new(threads).map_err(value_error)?, expressions.len().div_ceil(threads).max(1));
-    with_view!(x, |x| {
-        let (trees, target) = (trees(&expressions, x.ncols())?, target(x.nrows(), &y, &None)?);
-        let score = if single { batch::score::<f32, _> } else { batch::score::<f64, _> };
-        let jobs = trees.chunks(share).zip(errors.chunks_mut(share));
-        py.detach(|| workers.for_each(jobs, |(trees, errors), ()| score(trees, x, target, errors)));
+        (Workers::<()>::new(threads).map_err(value_error)?, trees.len().div_ceil(threads).max(1));
+    let jobs = trees.chunks(share).zip(errors.chunks_mut(share));
+    py.detach(|| {
+        workers.for_each(jobs, |(trees, errors), ()| match single {
+            true => blocks::<f32>(trees, input, &loss).add_errors(input, errors),
+            false => blocks::<f64>(trees, input, &loss).add_errors(input, errors),
+        });
     });
+    let weight = input.total_weight();
+    errors.iter_mut().for_each(|error| *error /= weight);
     Ok(PyArray1::from_vec(py, errors))
 }
 
-/// The refitted formula and its mean squared error.
+fn read_loss(text: &str, input: Input) -> PyResult<Loss> {
+    let loss = Loss::parse(text).map_err(value_error)?;
+    if matches!(loss.kind(), LossKind::Squared) {
+        return Ok(loss);
+    }
+    let counted = (0..input.rows()).filter(|&row| input.weight(row) > 0.0);
+    let objection = counted.filter_map(|row| loss.objection(input.y[row])).next();
+    objection.map_or(Ok(loss), |objection| Err(value_error(objection)))
+}
+
+fn blocks<'a, T: Real>(trees: &'a [&'a [Node]], input: Input, loss: &Loss) -> Blocks<'a, T> {
+    Blocks::new(trees, input.x.width(), loss, &Definitions::default())
+}
+
+/// The refitted formula and its mean loss.
 type Fit = Option<(Expression, f64)>;
 
 /// A formula that is not finite on every row gives `None`.
 #[pyfunction]
 pub fn fit_constants<'py>(
+    py: Python<'py>,
     expressions: Vec<Bound<'py, Expression>>,
-    x: Matrix<'py>,
-    y: Vector<'py>,
-    scales: Option<Vector<'py>>,
+    rows: Rows<'py>,
+    loss: &str,
     single: bool,
     steps: usize,
     tolerance: f64,
 ) -> PyResult<Vec<Fit>> {
-    let effort = Effort::new(steps, tolerance);
-    with_view!(x, |x| {
-        let (trees, target) = (trees(&expressions, x.ncols())?, target(x.nrows(), &y, &scales)?);
-        Ok(y.py().detach(|| match single {
-            true => fit_each::<f32>(&trees, &batch::sample(&trees, x, target), effort),
-            false => fit_each::<f64>(&trees, &batch::sample(&trees, x, target), effort),
-        }))
-    })
+    let input = rows.input()?;
+    let (trees, loss) = (trees(&expressions, input.x.width())?, read_loss(loss, input)?);
+    let fit_each = if single { fit_each::<f32> } else { fit_each::<f64> };
+    Ok(py.detach(|| fit_each(&trees, input, &loss, Effort::new(steps, tolerance))))
 }
 
-fn fit_each<T: Real>(trees: &[&[Node]], sample: &Sample<T>, effort: Effort) -> Vec<Fit> {
-    let mut fitter = Fitter::default();
-    let fit = |&nodes: &&[Node]| {
-        let mut tree = Tree::from(nodes);
-        let error = fitter.fit(&mut tree, sample, effort)?;
-        Some((tree.into(), error / sample.rows() as f64))
-    };
-    trees.iter().map(fit).collect()
+fn fit_each<T: Real>(trees: &[&[Node]], input: Input, loss: &Loss, effort: Effort) -> Vec<Fit> {
+    let (mut fitter, mut fits, weight) = (Fitter::<T>::default(), Vec::new(), input.total_weight());
+    let size = input.y.fold(0.0, |size: f64, y| size.max(y.abs()));
+    blocks(trees, input, &loss.rescaled(1.0, size)).visit_by(input.rows(), input, |index, renumbered, sample, _| {
+        let mut tree = Tree::from(renumbered);
+        fits.push(fitter.fit(&mut tree, sample, effort).map(|error| {
+            tree.iter_mut().zip(trees[index]).for_each(|(node, own)| node.symbol = own.symbol);
+            (tree.into(), error / weight)
+        }));
+    });
+    fits
 }

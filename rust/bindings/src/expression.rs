@@ -1,8 +1,9 @@
 //! A formula's tree. Its variables are column numbers; their names stay in Python.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 
-use parsimon_numeric::{Gauge, Interval, Op, Token, constants, derivative, infix, oracle, variables};
+use parsimon_numeric::{Definitions, Gauge, Interval, Op, Token, constants, derivative, infix, oracle, variables};
 use parsimon_tree::{MAX_LENGTH, Tree, depth};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -53,9 +54,13 @@ impl Expression {
         Ok(infix::parse(text, |name| number(name).ok_or("expected x0, x1, ...".into())).map_err(value_error)?.into())
     }
 
-    /// The tree, and the names of its columns in the order of their first use.
+    /// The tree, with the user's `operators` spelled out, and the names of its columns in the order of their first use.
     #[staticmethod]
-    fn parse(text: &str) -> PyResult<(Self, Vec<String>)> {
+    fn parse(text: &str, operators: Vec<String>) -> PyResult<(Self, Vec<String>)> {
+        let mut definitions = Definitions::default();
+        for definition in operators.iter().filter(|operator| operator.contains('=')) {
+            definitions.define(definition).map_err(value_error)?;
+        }
         let (mut names, mut columns) = (Vec::new(), HashMap::new());
         let column = |name: &str| {
             Ok(*columns.entry(name.to_owned()).or_insert_with(|| {
@@ -63,9 +68,10 @@ impl Expression {
                 names.len() - 1
             }))
         };
-        let tree =
-            infix::parse(text, column).map_err(|error| value_error(format!("cannot read the formula: {error}")))?;
-        Ok((tree.into(), names))
+        let unreadable = |error: &dyn Display| value_error(format!("cannot read the formula: {error}"));
+        let tree = infix::parse_with(text, &definitions, column).map_err(|error| unreadable(&error))?;
+        let spelled = definitions.try_spell_out(tree).map_err(|error| unreadable(&error))?;
+        Ok((spelled.into(), names))
     }
 
     /// A column without an entry in `names` is x0, x1, ...

@@ -4,7 +4,8 @@ mod arrays;
 mod batch;
 mod expression;
 mod gp;
-mod observer;
+mod host;
+mod loss_function;
 mod pareto;
 mod search;
 
@@ -29,7 +30,7 @@ mod _core {
     #[pymodule_export]
     use crate::pareto::pareto_ranks;
     #[pymodule_export]
-    use crate::search::{Outcome, search};
+    use crate::search::{Job, Outcome};
 
     /// The instruction set that the kernels use: "avx512", "avx2", "neon" or "portable".
     #[pyfunction]

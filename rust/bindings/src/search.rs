@@ -1,91 +1,194 @@
-//! One call that runs or continues a regression search.
+//! A regression job, which runs or continues a search, or does one leg of an island's.
 
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use parsimon_regression::{Budget, Input, Loss, Search, Settings, State};
+use parsimon_evolve::checkpoint::Checkpoint;
+use parsimon_regression::{self as regression, Budget, Error, Request, Settings, Start, State, Survey};
 use parsimon_tree::Tree;
 use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
 
-use crate::arrays::Vector;
+use crate::arrays::Rows;
 use crate::expression::Expression;
-use crate::observer::Observer;
+use crate::host::{Display, PythonHost};
+use crate::loss_function::{Raised, guard};
 use crate::value_error;
+
+/// All that shapes the result, apart from the seed and the budget.
+#[derive(FromPyObject)]
+struct Description<'py> {
+    rows: Rows<'py>,
+    validation: Option<Rows<'py>>,
+    /// As JSON.
+    settings: String,
+    function: Option<Py<PyAny>>,
+    initial: Vec<Bound<'py, Expression>>,
+}
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Request<'py> {
-    x: numpy::PyReadonlyArray2<'py, f64>,
-    y: Vector<'py>,
-    weights: Option<Vector<'py>>,
-    /// As JSON.
-    settings: String,
+pub struct Order {
     seed: u64,
-    initial: Vec<Bound<'py, Expression>>,
-    /// Of the run to continue.
+    /// Whether a stored run must have begun with the same.
+    insists_on_seed: bool,
+    /// Of the run to continue, if there is no checkpoint to resume.
     state: Option<Vec<u8>>,
+    checkpoint: Option<PathBuf>,
     generations: Option<u64>,
     seconds: Option<f64>,
+    patience: Option<u64>,
     threads: usize,
-    /// Shows the progress; see [`Observer`].
     display: Option<Py<PyAny>>,
+    dispatcher: Option<Py<PyAny>>,
 }
+
+/// The fields of a [`Record`](regression::Record).
+type Row = (u64, f64, Option<f64>, f64, u32, u32, u32);
 
 #[pyclass(frozen, get_all, module = "parsimon._core")]
 pub struct Outcome {
-    /// Each with its loss, complexity and description length.
-    members: Vec<(Py<Expression>, f64, f64, f64)>,
-    chosen: usize,
-    loss: &'static str,
-    history: Vec<(u64, f64, f64, u32, u32, u32)>,
+    /// Each with its loss, complexity, description length, and the rows that it was fitted on.
+    members: Vec<(Py<Expression>, f64, f64, f64, usize)>,
+    is_relative: bool,
+    history: Vec<Row>,
+    /// The least and the greatest value of each column.
+    ranges: Vec<(f64, f64)>,
+    sample: Option<Vec<(usize, f64)>>,
     state: Vec<u8>,
-    /// What a signal handler or the display raised, for the caller to raise once it has kept the result.
+    /// What ended the run early, for the caller to raise once it has kept the result.
     interruption: Option<Py<PyBaseException>>,
 }
 
-pub fn loss_name(loss: Loss) -> &'static str {
-    if loss == Loss::Relative { "relative" } else { "squared" }
+#[pyclass(frozen, module = "parsimon._core")]
+pub struct Job {
+    description: Py<PyAny>,
+    survey: Survey,
 }
 
-#[pyfunction]
-pub fn search(py: Python, request: Request) -> PyResult<Outcome> {
-    let start = Instant::now();
-    let Request { x, y, weights, settings, seed, initial, state, generations, seconds, threads, display } = &request;
-    let input = Input { x: x.as_array(), y: y.as_array(), weights: weights.as_ref().map(|weights| weights.as_array()) };
-    let settings: serde_json::Value = serde_json::from_str(settings).map_err(value_error)?;
-    let has_default_operators = settings.get("operators").is_none();
-    let mut settings: Settings = serde_json::from_value(settings).map_err(value_error)?;
-    let initial: Vec<Tree> = crate::batch::trees(initial, input.x.ncols())?.into_iter().map(Tree::from).collect();
-    if has_default_operators {
-        settings.allow_operators_of(&initial);
-    }
-    let deadline = seconds.map(|seconds| start + Duration::from_secs_f64(seconds.clamp(0.0, 1e9)));
-    let budget = Budget { generations: *generations, deadline };
-
-    let run = || {
-        let mut search = match state {
-            Some(bytes) => Search::resume(input, &settings, State::from_bytes(bytes)?, *threads)?,
-            None => Search::new(input, settings, *seed, &initial, *threads)?,
+impl Job {
+    /// Does `work` with the GIL released.
+    fn with_job<R: Send>(
+        &self,
+        py: Python,
+        (threads, raised): (usize, &Arc<Raised>),
+        work: impl FnOnce(&regression::Job) -> Result<R, Error> + Send,
+    ) -> PyResult<Result<R, Error>> {
+        let Description { rows, validation, settings, function, initial } = self.description.bind(py).extract()?;
+        let (input, validation) = (rows.input()?, validation.as_ref().map(Rows::input).transpose()?);
+        if input.x.width() != self.survey.ranges.len()
+            || validation.is_some_and(|rows| rows.x.width() != input.x.width())
+        {
+            return Err(value_error("the validation data need the same columns as the training data"));
+        }
+        let request = Request {
+            validation,
+            function: function.map(|function| guard(function, raised.clone())),
+            initial: crate::batch::trees(&initial, input.x.width())?.into_iter().map(Tree::from).collect(),
+            threads,
+            ..Request::new(input, &self.survey, read_settings(&settings)?)
         };
-        let mut observer = Observer::new(display.as_ref(), &search, input.y.len(), deadline);
-        let interruption = search.run(budget, |search| observer.observe(search));
-        Ok((search.front(), search.state().history.clone(), search.state().to_bytes(), interruption))
-    };
-    let (front, history, state, interruption) =
-        py.detach(run).map_err(|error: parsimon_regression::Error| value_error(error))?;
+        let result = py.detach(|| work(&regression::Job::new(request)?));
+        raised.failure.get().map_or(Ok(result), |error| Err(error.clone_ref(py)))
+    }
+}
 
-    let members = front.members.into_iter().map(|member| {
-        Ok((Py::new(py, Expression::from(member.tree))?, member.loss, member.complexity, member.description_length))
-    });
-    let history = history
-        .iter()
-        .map(|row| (row.evaluations, row.best_error, row.mean_length, row.front_size, row.rows, row.restarts));
-    Ok(Outcome {
-        members: members.collect::<PyResult<_>>()?,
-        chosen: front.chosen,
-        loss: loss_name(front.loss),
-        history: history.collect(),
-        state,
-        interruption: interruption.map(|error| error.into_value(py)),
-    })
+fn read_settings(json: &str) -> PyResult<Settings> {
+    serde_json::from_str(json).and_then(serde_json::from_value).map_err(value_error)
+}
+
+#[pymethods]
+impl Job {
+    #[new]
+    fn new(description: Bound<PyAny>) -> PyResult<Self> {
+        let Description { rows, .. } = description.extract()?;
+        let input = rows.input()?;
+        let survey = description.py().detach(|| Survey::new(input)).map_err(value_error)?;
+        Ok(Self { description: description.unbind(), survey })
+    }
+
+    fn run(&self, py: Python, order: Order) -> PyResult<Outcome> {
+        let Order {
+            seed,
+            insists_on_seed,
+            state,
+            checkpoint,
+            generations,
+            seconds,
+            patience,
+            threads,
+            display,
+            dispatcher,
+        } = order;
+        let deadline = seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds.clamp(0.0, 1e9)));
+        let budget = Budget { generations, deadline, patience, counts_earlier: checkpoint.is_some() };
+        let checkpoint = checkpoint.map(Checkpoint::new);
+        let saved = checkpoint.as_ref().and_then(|checkpoint| checkpoint.load().transpose());
+        let subject = match (&saved, &checkpoint) {
+            (Some(_), Some(checkpoint)) => format!("cannot resume from {}", checkpoint.path().display()),
+            _ => "the stored run cannot be continued".into(),
+        };
+        let explain = |error| match error {
+            Error::State(cause) => value_error(format!("{subject}: {cause}")),
+            error => value_error(error),
+        };
+        let start = match saved.transpose().map_err(|error| explain(Error::State(error.to_string())))?.or(state) {
+            Some(bytes) => Start::Stored(State::from_bytes(&bytes).map_err(explain)?, insists_on_seed.then_some(seed)),
+            None => Start::Seed(seed),
+        };
+
+        let (display, raised) =
+            (display.map(|function| Display::new(function, self.survey.counted, deadline)), Arc::default());
+        let mut host = PythonHost {
+            display,
+            checkpoint,
+            dispatcher,
+            raised: Arc::clone(&raised),
+            polled: Instant::now(),
+            interruption: None,
+        };
+        let run = |job: &regression::Job| {
+            let outcome = regression::run(job, start, budget, &mut host)?;
+            let state = outcome.state.to_bytes();
+            host.save(|| state.clone());
+            Ok((outcome, state))
+        };
+        let (regression::Outcome { front, history, sample, .. }, state) =
+            self.with_job(py, (threads, &raised), run)?.map_err(explain)?;
+
+        let members = front.members.into_iter().map(|member| {
+            Ok((
+                Py::new(py, Expression::from(member.tree))?,
+                member.loss,
+                member.complexity,
+                member.description_length,
+                member.rows,
+            ))
+        });
+        let history = history.iter().map(|row| {
+            (
+                row.evaluations,
+                row.best_error,
+                row.validation_loss,
+                row.mean_length,
+                row.front_size,
+                row.rows,
+                row.restarts,
+            )
+        });
+        Ok(Outcome {
+            members: members.collect::<PyResult<_>>()?,
+            is_relative: front.is_relative,
+            history: history.collect(),
+            ranges: self.survey.ranges.iter().map(|range| (range.low, range.high)).collect(),
+            sample,
+            state,
+            interruption: host.interruption.map(|error| error.into_value(py)),
+        })
+    }
+
+    fn run_leg(&self, py: Python, leg: &[u8], threads: usize) -> PyResult<Vec<u8>> {
+        self.with_job(py, (threads, &Arc::default()), |job| regression::run_leg(job, leg))?.map_err(value_error)
+    }
 }

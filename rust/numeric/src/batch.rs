@@ -2,56 +2,164 @@
 
 use std::ops::Range;
 
-use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, s};
-use parsimon_tree::Node;
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut2, Axis, Slice};
+use parsimon_tree::{Node, Tree};
 
 use crate::sample::FIRST_INPUT;
-use crate::{Machine, Real, Sample, kernel, variables};
+use crate::{Definitions, Loss, LossKind, Machine, Real, Sample, Token, kernel, variables};
 
 /// Values in one block: it should fit the second-level cache.
 const BLOCK_VALUES: usize = 1 << 16;
-
-/// The columns that some formulas use, and the sample that each block of their rows is copied into.
-struct Blocks<T> {
-    used: Vec<usize>,
-    sample: Sample<T>,
-    rows: usize,
-}
-
-impl<T: Real> Blocks<T> {
-    fn new(formulas: &[&[Node]], (rows, width): (usize, usize)) -> Self {
-        let mut is_used = vec![false; width];
-        formulas.iter().flat_map(|formula| variables(formula)).for_each(|column| is_used[column] = true);
-        let used: Vec<usize> = (0..width).filter(|&column| is_used[column]).collect();
-        let rows = (BLOCK_VALUES / (width + 2)).next_multiple_of(1024).clamp(1024, rows.max(1024));
-        Self { sample: Sample::new(used.last().map_or(0, |last| last + 1), 0), used, rows }
-    }
-
-    fn load<X: Copy + Into<f64>>(&mut self, x: ArrayView2<X>, start: usize) -> &mut Sample<T> {
-        let block = x.slice(s![start..x.nrows().min(start + self.rows), ..]);
-        self.sample.resize(block.nrows());
-        for &column in &self.used {
-            match block.column(column).to_slice() {
-                Some(values) => self.sample.set_input(column, values.iter().map(|&value| value.into())),
-                None => self.sample.set_input(column, (0..block.nrows()).map(|row| block[[row, column]].into())),
-            }
-        }
-        &mut self.sample
-    }
-}
-
 /// Rows that are predicted at once: enough to hide the cost of starting the kernel, and few enough for the cache.
 const TILE: usize = 2048;
 
-fn load_tile(sample: &mut Sample<f64>, columns: &[ArrayView1<f64>], rows: Range<usize>) {
-    sample.resize(rows.len());
-    for (input, column) in columns.iter().enumerate() {
-        let tile = &mut sample.columns[FIRST_INPUT + input];
-        match column.to_slice() {
-            Some(values) => tile.copy_from_slice(&values[rows.clone()]),
-            None => ArrayViewMut1::from(tile).assign(&column.slice_axis(Axis(0), rows.clone().into())),
+/// A caller's columns, which are never copied whole.
+#[derive(Clone, Copy)]
+pub enum Matrix<'a> {
+    Single(ArrayView2<'a, f32>),
+    Double(ArrayView2<'a, f64>),
+}
+
+impl Matrix<'_> {
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Single(x) => x.ncols(),
+            Self::Double(x) => x.ncols(),
         }
     }
+
+    #[inline]
+    pub fn get(&self, row: usize, column: usize) -> f64 {
+        match self {
+            Self::Single(x) => x[[row, column]].into(),
+            Self::Double(x) => x[[row, column]],
+        }
+    }
+
+    /// Fills `values` from the rows of a column that begin at `start`.
+    pub fn read<T: Real>(&self, column: usize, start: usize, values: &mut [T]) {
+        match self {
+            Self::Single(x) => read(x.column(column), start, values),
+            Self::Double(x) => read(x.column(column), start, values),
+        }
+    }
+}
+
+fn read<T: Real, X: Copy + Into<f64>>(column: ArrayView1<X>, start: usize, values: &mut [T]) {
+    let column = column.slice_axis(Axis(0), (start..start + values.len()).into());
+    match column.to_slice() {
+        Some(column) => values.iter_mut().zip(column).for_each(|(place, &value)| *place = T::of(value.into())),
+        None => (0..values.len()).for_each(|row| values[row] = T::of(column[row].into())),
+    }
+}
+
+/// A caller's table. Its parts have the same number of rows.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub x: Matrix<'a>,
+    pub y: ArrayView1<'a, f64>,
+    pub weights: Option<ArrayView1<'a, f64>>,
+}
+
+impl Input<'_> {
+    pub fn rows(&self) -> usize {
+        self.y.len()
+    }
+
+    #[inline]
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights[row])
+    }
+
+    /// What a sum of weighted losses is divided by to give their mean.
+    pub fn total_weight(&self) -> f64 {
+        self.weights.map_or(self.rows() as f64, |weights| weights.sum())
+    }
+
+    /// At most so many `rows`, evenly spaced.
+    pub fn spread(self, rows: usize) -> Self {
+        self.slice(Slice::new(0, None, self.rows().div_ceil(rows).max(1) as isize))
+    }
+
+    pub fn slice(mut self, rows: impl Into<Slice>) -> Self {
+        let rows = rows.into();
+        match &mut self.x {
+            Matrix::Single(x) => x.slice_axis_inplace(Axis(0), rows),
+            Matrix::Double(x) => x.slice_axis_inplace(Axis(0), rows),
+        }
+        self.weights.iter_mut().chain([&mut self.y]).for_each(|vector| vector.slice_axis_inplace(Axis(0), rows));
+        self
+    }
+}
+
+/// Some formulas, and the sample that each block of the columns that they read is copied into.
+pub struct Blocks<'a, T> {
+    formulas: &'a [&'a [Node]],
+    /// Their copies, renumbered to read the sample, if the table has many columns that they do not read.
+    renumbered: Option<Vec<Tree>>,
+    /// For each column that is read, its place in the sample and in the table.
+    used: Vec<(usize, usize)>,
+    sample: Sample<T>,
+}
+
+impl<'a, T: Real> Blocks<'a, T> {
+    pub fn new(formulas: &'a [&'a [Node]], width: usize, loss: &Loss, definitions: &Definitions) -> Self {
+        let mut is_used = vec![false; width];
+        formulas.iter().flat_map(|formula| variables(formula)).for_each(|column| is_used[column] = true);
+        let columns: Vec<usize> = (0..width).filter(|&column| is_used[column]).collect();
+        let is_sparse = width > 16 + 2 * columns.len();
+        let renumber = |node: &Node| match Token::of(node) {
+            Token::Variable(column) => Token::Variable(columns.partition_point(|&other| other < column)).node(),
+            _ => *node,
+        };
+        let copy = |formula: &&[Node]| Tree::from(&formula.iter().map(renumber).collect::<Vec<_>>()[..]);
+        let renumbered = is_sparse.then(|| formulas.iter().map(copy).collect());
+        let used = (0..).zip(&columns).map(|(rank, &column)| (if is_sparse { rank } else { column }, column)).collect();
+        let mut sample = Sample::new(if is_sparse { columns.len() } else { width }, 0);
+        (sample.loss, sample.definitions) = (loss.clone(), definitions.clone());
+        Self { formulas, renumbered, used, sample }
+    }
+
+    /// Shows each formula, by its index, each block and the row where that begins.
+    /// All of them pass over a block before the next is read.
+    pub fn visit(&mut self, input: Input, visit: impl FnMut(usize, &[Node], &Sample<T>, usize)) {
+        let rows = (BLOCK_VALUES / (self.sample.inputs() + 2)).next_multiple_of(1024).max(1024);
+        self.visit_by(rows, input, visit);
+    }
+
+    /// The same, in blocks of so many `rows`.
+    pub fn visit_by(&mut self, rows: usize, input: Input, mut visit: impl FnMut(usize, &[Node], &Sample<T>, usize)) {
+        for start in (0..input.rows()).step_by(rows) {
+            self.load(input, start..input.rows().min(start + rows));
+            for index in 0..self.formulas.len() {
+                let formula = self.renumbered.as_ref().map_or(self.formulas[index], |trees| &trees[index]);
+                visit(index, formula, &self.sample, start);
+            }
+        }
+    }
+
+    /// Adds each formula's weighted losses to its place in `errors`.
+    pub fn add_errors(&mut self, input: Input, errors: &mut [f64]) {
+        let mut machine = Machine::default();
+        self.visit(input, |index, formula, sample, _| errors[index] += machine.error(formula, sample));
+    }
+
+    fn load(&mut self, input: Input, rows: Range<usize>) {
+        let Self { sample, used, .. } = self;
+        sample.resize(rows.len());
+        used.iter()
+            .for_each(|&(place, column)| sample.fill_input(place, |values| input.x.read(column, rows.start, values)));
+        sample.fill_target(|values| read(input.y, rows.start, values));
+        if input.weights.is_some() || matches!(sample.loss.kind(), LossKind::Relative) {
+            let loss = sample.loss.clone();
+            sample.set_scales(rows.map(|row| loss.row_scale(input.weight(row), input.y[row])));
+        }
+    }
+}
+
+fn load_tile(sample: &mut Sample<f64>, columns: &[ArrayView1<f64>], start: usize, rows: usize) {
+    sample.resize(rows);
+    (0..).zip(columns).for_each(|(place, &column)| sample.fill_input(place, |values| read(column, start, values)));
 }
 
 /// Of a padded column. The kernel's sum of squares settles it quickly, unless that overflows.
@@ -65,7 +173,7 @@ pub fn predict(formula: &[Node], columns: &[ArrayView1<f64>], predictions: &mut 
     // On no rows this only compiles the tape, which then serves every tile.
     machine.values(formula, &sample);
     for (start, predictions) in (0..).step_by(TILE).zip(predictions.chunks_mut(TILE)) {
-        load_tile(&mut sample, columns, start..start + predictions.len());
+        load_tile(&mut sample, columns, start, predictions.len());
         let values = machine.run(&sample, 0..sample.rows());
         finite &= all_finite(values.padded(0));
         finite &= (0..columns.len()).all(|input| all_finite(sample.columns.padded(FIRST_INPUT + input)));
@@ -79,48 +187,10 @@ pub fn jacobian(formula: &[Node], columns: &[ArrayView1<f64>], mut slopes: Array
     let (mut sample, mut machine) = (Sample::new(columns.len(), 0), Machine::default());
     machine.differentiate(formula, &sample, None);
     for (start, mut tile) in (0..).step_by(TILE).zip(slopes.axis_chunks_iter_mut(Axis(1), TILE)) {
-        load_tile(&mut sample, columns, start..start + tile.ncols());
+        load_tile(&mut sample, columns, start, tile.ncols());
         let outputs = machine.run(&sample, 0..sample.rows());
         for (constant, mut row) in tile.rows_mut().into_iter().enumerate() {
             row.assign(&ArrayView1::from(&outputs[constant]));
         }
     }
-}
-
-/// What predictions are compared with.
-#[derive(Clone, Copy)]
-pub struct Target<'a> {
-    pub y: ArrayView1<'a, f64>,
-    /// What each residual is multiplied by before it is squared.
-    pub scales: Option<ArrayView1<'a, f64>>,
-}
-
-impl Target<'_> {
-    fn load<T: Real>(&self, sample: &mut Sample<T>, start: usize) {
-        let rows = start..start + sample.rows();
-        sample.set_target(rows.clone().map(|row| self.y[row]));
-        if let Some(scales) = self.scales {
-            sample.set_scales(rows.map(|row| scales[row]));
-        }
-    }
-}
-
-/// Writes each formula's mean squared error, computed in `T`. All of them pass over a block before the next is read.
-pub fn score<T: Real, X: Copy + Into<f64>>(formulas: &[&[Node]], x: ArrayView2<X>, target: Target, errors: &mut [f64]) {
-    let (mut blocks, mut machine) = (Blocks::<T>::new(formulas, x.dim()), Machine::default());
-    errors.fill(0.0);
-    for start in (0..x.nrows()).step_by(blocks.rows) {
-        let sample = blocks.load(x, start);
-        target.load(sample, start);
-        for (formula, error) in formulas.iter().zip(&mut *errors) {
-            *error += machine.squared_error(formula, sample) / x.nrows() as f64;
-        }
-    }
-}
-
-/// All the rows of a caller's table, for fitting.
-pub fn sample<T: Real, X: Copy + Into<f64>>(formulas: &[&[Node]], x: ArrayView2<X>, target: Target) -> Sample<T> {
-    let mut blocks = Blocks { rows: x.nrows(), ..Blocks::new(formulas, x.dim()) };
-    target.load(blocks.load(x, 0), 0);
-    blocks.sample
 }

@@ -6,11 +6,14 @@
 pub mod batch;
 mod columns;
 mod complexity;
+mod definitions;
 mod derivative;
 pub mod fit;
 pub mod infix;
 mod interval;
 pub mod kernel;
+mod loss;
+mod lowering;
 mod machine;
 mod operator;
 pub mod oracle;
@@ -21,9 +24,11 @@ mod vocabulary;
 
 pub use columns::Columns;
 pub use complexity::{Complexity, Gauge};
+pub use definitions::Definitions;
 pub use derivative::derivative;
 pub use interval::{Bounds, Interval};
 pub use kernel::Real;
+pub use loss::{Loss, LossFunction, LossKind};
 pub use machine::Machine;
 pub use operator::Op;
 pub use sample::Sample;

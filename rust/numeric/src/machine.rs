@@ -5,10 +5,12 @@ use std::ops::Range;
 use parsimon_tree::Node;
 
 use crate::kernel::{self, Scratch};
+use crate::loss::Weigher;
+use crate::lowering::{backward, forward};
 use crate::oracle::arguments;
 use crate::sample::{FIRST_INPUT, SCALE, TARGET};
 use crate::tape::{Draft, Operand, Tape, Term};
-use crate::{Columns, Op, Real, Sample, Token, constants};
+use crate::{Columns, Real, Sample, Token, constants};
 
 /// Rows whose sums are taken in the sample's own precision; sums of blocks are taken in `f64`.
 const BLOCK: usize = 1024;
@@ -24,33 +26,49 @@ pub struct Machine<T> {
     active: Vec<bool>,
     scratch: Scratch<T>,
     outputs: Columns<T>,
+    /// The output that holds predictions, if a loss other than squares has yet to turn them into residuals.
+    unweighed: Option<usize>,
+    pub(crate) weigher: Weigher<T>,
 }
 
 impl<T: Real> Machine<T> {
     /// The formula's value on every row.
     pub fn values(&mut self, formula: &[Node], sample: &Sample<T>) -> &[T] {
-        let draft = Draft::new(&mut self.tape);
-        draft.output(forward(&draft, formula, &mut self.values));
-        draft.finish();
+        self.compile(formula, sample, false);
         &self.run(sample, 0..sample.rows())[0]
     }
 
-    /// The sum of the squares of the scaled residuals.
-    pub fn squared_error(&mut self, formula: &[Node], sample: &Sample<T>) -> f64 {
+    /// The sum of the rows' losses, each times its weight.
+    pub fn error(&mut self, formula: &[Node], sample: &Sample<T>) -> f64 {
+        let mut error = 0.0;
+        self.loss_roots(formula, sample, |_, roots| error += kernel::dot(roots, roots));
+        error
+    }
+
+    /// Shows `visit` each block of rows, with numbers whose squares are their weighted losses, padded with zeros.
+    pub fn loss_roots(&mut self, formula: &[Node], sample: &Sample<T>, mut visit: impl FnMut(Range<usize>, &[T])) {
+        let is_quadratic = sample.loss.is_quadratic();
+        self.compile(formula, sample, is_quadratic);
+        for rows in blocks(sample) {
+            self.run(sample, rows.clone());
+            let output = self.outputs.padded(0);
+            visit(rows.clone(), if is_quadratic { output } else { self.weigher.measure(output, sample, rows) });
+        }
+    }
+
+    fn compile(&mut self, formula: &[Node], sample: &Sample<T>, gives_residuals: bool) {
         let draft = Draft::new(&mut self.tape);
-        let value = forward(&draft, formula, &mut self.values);
-        draft.output((draft.input(TARGET) - value) * scale(&draft, sample));
+        let value = lower(&draft, formula, sample, &mut self.values);
+        draft.output(if gives_residuals { (draft.input(TARGET) - value) * scale(&draft, sample) } else { value });
         draft.finish();
-        let squares = |rows| {
-            let residuals = self.run(sample, rows).padded(0);
-            kernel::dot(residuals, residuals)
-        };
-        blocks(sample).map(squares).sum()
+        self.unweighed = None;
     }
 
     /// Compiles the formula so that [`run`](Self::run) gives these columns:
     /// the derivative by each free constant in reading order, then the residual, all times the row's scale;
     /// and, for a `probe`, the scaled derivative by that node's value, then that value.
+    ///
+    /// Under another loss than squares, these are the scales and residuals of the least squares that approximate it.
     pub fn differentiate(&mut self, formula: &[Node], sample: &Sample<T>, probe: Option<usize>) {
         self.active.clear();
         self.active.resize(formula.len(), false);
@@ -62,30 +80,20 @@ impl<T: Real> Machine<T> {
                 };
         }
 
-        let draft = Draft::new(&mut self.tape);
-        let (value, scale) = (forward(&draft, formula, &mut self.values), scale(&draft, sample));
+        let (draft, is_quadratic) = (Draft::new(&mut self.tape), sample.loss.is_quadratic());
+        let value = lower(&draft, formula, sample, &mut self.values);
+        let scale = if is_quadratic { scale(&draft, sample) } else { draft.one() };
         self.adjoints.clear();
         self.adjoints.resize(formula.len(), scale.operand);
-        for index in (0..formula.len()).filter(|&index| self.active[index]) {
-            let Token::Call(op) = Token::of(&formula[index]) else { continue };
-            let places = arguments(formula, index);
-            let inputs = places.map(|place| draft.term(self.values[place]));
-            let (value, adjoint) = (draft.term(self.values[index]), draft.term(self.adjoints[index]));
-            for which in (0..op.arity()).filter(|&which| self.active[places[which]]) {
-                self.adjoints[places[which]] = match small_exponent(formula, index) {
-                    Some(exponent) if which == 0 => adjoint * exponent * power(&draft, inputs[0], exponent - 1.0),
-                    _ => op.slope(which, inputs, value, adjoint),
-                }
-                .operand;
-            }
-        }
+        backward(&draft, formula, &sample.definitions, (&self.values, &self.active), &mut self.adjoints);
         constants(formula).for_each(|index| draft.output(draft.term(self.adjoints[index])));
-        draft.output((draft.input(TARGET) - value) * scale);
+        draft.output(if is_quadratic { (draft.input(TARGET) - value) * scale } else { value });
         if let Some(index) = probe {
             draft.output(draft.term(self.adjoints[index]));
             draft.output(draft.term(self.values[index]));
         }
         draft.finish();
+        self.unweighed = (!is_quadratic).then(|| constants(formula).count());
     }
 
     /// Takes new values of the constants from `formula`, which has the form that was last differentiated.
@@ -97,8 +105,20 @@ impl<T: Real> Machine<T> {
     pub fn run(&mut self, sample: &Sample<T>, rows: Range<usize>) -> &mut Columns<T> {
         self.outputs.reshape(self.tape.outputs, rows.len());
         kernel::run(&self.tape, &sample.columns, rows.start, &mut self.scratch, &mut self.outputs);
+        if let Some(predictions) = self.unweighed {
+            let [scales, residuals] = self.weigher.approximate(self.outputs.padded(predictions), sample, rows);
+            for slopes in (0..self.tape.outputs).take(predictions + 2).filter(|&column| column != predictions) {
+                kernel::scale_rows(self.outputs.padded_mut(slopes), scales);
+            }
+            self.outputs.padded_mut(predictions).copy_from_slice(residuals);
+        }
         (0..self.tape.outputs).for_each(|column| self.outputs.clear_padding(column));
         &mut self.outputs
+    }
+
+    /// The columns of the latest run of a differentiated formula, and the scales of their rows.
+    pub fn scaled_outputs<'a>(&'a self, sample: &'a Sample<T>) -> (&'a Columns<T>, Option<&'a [T]>) {
+        (&self.outputs, if self.unweighed.is_some() { Some(self.weigher.scales()) } else { sample.scales() })
     }
 }
 
@@ -107,50 +127,11 @@ pub(crate) fn blocks<T: Real>(sample: &Sample<T>) -> impl Iterator<Item = Range<
     (0..rows).step_by(BLOCK).map(move |start| start..rows.min(start + BLOCK))
 }
 
+fn lower<'a, T>(draft: &'a Draft<'a>, formula: &[Node], sample: &Sample<T>, values: &mut Vec<Operand>) -> Term<'a> {
+    values.clear();
+    forward(draft, formula, &sample.definitions, |column| draft.input(FIRST_INPUT + column).operand, values)
+}
+
 fn scale<'a, T>(draft: &'a Draft<'a>, sample: &Sample<T>) -> Term<'a> {
     if sample.weighted { draft.input(SCALE) } else { draft.one() }
-}
-
-/// Writes the instructions for the formula's value, and leaves each node's operand in `values`.
-fn forward<'a>(draft: &'a Draft<'a>, formula: &[Node], values: &mut Vec<Operand>) -> Term<'a> {
-    values.resize(formula.len(), Operand::default());
-    for (index, node) in formula.iter().enumerate().rev() {
-        values[index] = match Token::of(node) {
-            Token::Variable(column) => draft.input(FIRST_INPUT + column),
-            Token::Call(op) => match small_exponent(formula, index) {
-                Some(exponent) => power(draft, draft.term(values[index + 1]), exponent),
-                None => draft.call(op, arguments(formula, index).map(|argument| values[argument])),
-            },
-            number => draft.number(number.number().unwrap_or(f64::NAN)),
-        }
-        .operand;
-    }
-    draft.term(values[0])
-}
-
-/// The exponent of a power that a few products and a square root compute faster than `pow` does.
-#[inline]
-fn small_exponent(formula: &[Node], index: usize) -> Option<f64> {
-    if formula[index].symbol != Token::Call(Op::Pow).node().symbol {
-        return None;
-    }
-    match Token::of(&formula[arguments(formula, index)[1]]) {
-        Token::Literal(exponent) if exponent.abs() <= 16.0 && (2.0 * exponent).fract() == 0.0 => Some(exponent),
-        _ => None,
-    }
-}
-
-fn power<'a>(draft: &'a Draft<'a>, base: Term<'a>, exponent: f64) -> Term<'a> {
-    let mut result = if exponent.fract() == 0.0 { draft.one() } else { base.apply(Op::Sqrt) };
-    let (mut whole, mut square) = (exponent.abs() as u32, base);
-    while whole > 0 {
-        if whole & 1 == 1 {
-            result = result * square;
-        }
-        whole >>= 1;
-        if whole > 0 {
-            square = square * square;
-        }
-    }
-    if exponent < 0.0 { draft.one() / result } else { result }
 }

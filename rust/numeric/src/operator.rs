@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 
 use crate::Interval;
 use crate::complexity::Growth;
+use crate::definitions::Slot;
 use crate::infix::{Binding, Notation};
 use crate::kernel::{Lanewise, Real};
 use crate::tape::Term;
@@ -29,34 +30,49 @@ macro_rules! operators {
         }
     )*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Op { $($(#[$doc])* $variant),* }
+        pub enum Op {
+            $($(#[$doc])* $variant,)*
+            /// The user's own. Only its [`Definitions`](crate::Definitions) know what it computes.
+            Defined(Slot),
+        }
 
         impl Op {
+            /// The built-in operators.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
+            /// Below [`Op::NUMBERS`], and the same in every version.
+            #[inline]
+            pub const fn number(self) -> usize {
+                enum Place { $($variant),* }
+                match self { $(Self::$variant => Place::$variant as usize,)* Self::Defined(slot) => slot.number() }
+            }
+
             pub const fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),* }
+                match self { $(Self::$variant => $name,)* Self::Defined(_) => "defined" }
             }
 
             pub const fn arity(self) -> usize {
-                match self { $(Self::$variant => [$(stringify!($argument)),+].len()),* }
+                match self {
+                    $(Self::$variant => [$(stringify!($argument)),+].len(),)*
+                    Self::Defined(slot) => slot.arity(),
+                }
             }
 
             /// A unary operator ignores the second argument, here and below.
             pub fn scalar(self, arguments: [f64; 2]) -> f64 {
-                match self { $(Self::$variant => { let [$($argument,)+ ..] = arguments; $scalar })* }
+                match self { $(Self::$variant => { let [$($argument,)+ ..] = arguments; $scalar })* Self::Defined(_) => f64::NAN }
             }
 
             pub fn range(self, arguments: [Interval; 2]) -> Interval {
-                match self { $(Self::$variant => { let [$($argument,)+ ..] = arguments; $range })* }
+                match self { $(Self::$variant => { let [$($argument,)+ ..] = arguments; $range })* Self::Defined(_) => Interval::ALL }
             }
 
             pub(crate) fn growth(self) -> Growth {
-                match self { $(Self::$variant => $growth),* }
+                match self { $(Self::$variant => $growth,)* Self::Defined(_) => Growth::Function }
             }
 
             pub(crate) fn binding(self) -> Binding {
-                match self { $(Self::$variant => Binding::$binding),* }
+                match self { $(Self::$variant => Binding::$binding,)* Self::Defined(_) => Binding::Atom }
             }
 
             #[allow(unreachable_patterns, reason = "some entries cover every notation")]
@@ -70,13 +86,17 @@ macro_rules! operators {
             pub(crate) fn slope<'a>(self, which: usize, arguments: [Term<'a>; 2], $v: Term<'a>, $g: Term<'a>) -> Term<'a> {
                 match self {
                     $(Self::$variant => { let [$($argument,)+ ..] = arguments; [$(&(|| $slope) as &dyn Fn() -> _),+][which]() })*
+                    Self::Defined(_) => $g * f64::NAN,
                 }
             }
 
             /// The match stands outside the loop, so that each operator gets a loop of its own.
             #[inline(always)]
             pub(crate) fn run<S: Simd, $T: Real>(self, lanes: Lanewise<S, $T>) {
-                match self { $(Self::$variant => lanes.map(#[inline(always)] |[$($argument,)+ ..]| $vector)),* }
+                match self {
+                    $(Self::$variant => lanes.map(#[inline(always)] |[$($argument,)+ ..]| $vector),)*
+                    Self::Defined(_) => unreachable!("a tape has the definition's body instead"),
+                }
             }
         }
     };
@@ -236,6 +256,27 @@ operators! {
 }
 
 impl Op {
+    pub const NUMBERS: usize = 61;
+
+    /// By number. The gap leaves room for more built-in operators, so that stored formulas keep their meaning.
+    const NUMBERED: [Option<Self>; Self::NUMBERS] = {
+        let (mut table, mut number) = ([None; Self::NUMBERS], 0);
+        while number < Self::NUMBERS {
+            table[number] = match Slot::numbered(number) {
+                Some(slot) => Some(Self::Defined(slot)),
+                None if number < Self::ALL.len() => Some(Self::ALL[number]),
+                None => None,
+            };
+            number += 1;
+        }
+        table
+    };
+
+    #[inline]
+    pub(crate) const fn numbered(number: usize) -> Option<Self> {
+        Self::NUMBERED[number]
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|op| op.name() == name)
     }

@@ -1,6 +1,6 @@
-//! Rows to evaluate formulas on: inputs, a target and perhaps weights.
+//! Rows to evaluate formulas on: inputs, a target, perhaps weights, and the loss that compares a formula with them.
 
-use crate::{Columns, Real};
+use crate::{Columns, Definitions, Loss, Real};
 
 pub(crate) const TARGET: usize = 0;
 pub(crate) const SCALE: usize = 1;
@@ -10,11 +10,14 @@ pub(crate) const FIRST_INPUT: usize = 2;
 pub struct Sample<T> {
     pub(crate) columns: Columns<T>,
     pub(crate) weighted: bool,
+    pub loss: Loss,
+    /// Of the user's own operators, which formulas on this sample may call.
+    pub definitions: Definitions,
 }
 
 impl<T: Real> Sample<T> {
     pub fn new(inputs: usize, rows: usize) -> Self {
-        Self { columns: Columns::new(FIRST_INPUT + inputs, rows), weighted: false }
+        Self { columns: Columns::new(FIRST_INPUT + inputs, rows), ..Self::default() }
     }
 
     /// Keeps the storage, and forgets the values.
@@ -26,7 +29,7 @@ impl<T: Real> Sample<T> {
     /// Takes the first `rows` rows of the inputs of `other`.
     pub fn copy_head(&mut self, other: &Self, rows: usize) {
         self.columns.reshape(other.columns.count(), rows);
-        self.weighted = false;
+        (self.weighted, self.definitions) = (false, other.definitions.clone());
         for column in FIRST_INPUT..other.columns.count() {
             let head = self.columns.padded_mut(column);
             head.copy_from_slice(&other.columns.padded(column)[..head.len()]);
@@ -76,8 +79,20 @@ impl<T: Real> Sample<T> {
         self.weighted = true;
     }
 
+    pub(crate) fn fill_input(&mut self, column: usize, write: impl FnOnce(&mut [T])) {
+        self.fill(FIRST_INPUT + column, write);
+    }
+
+    pub(crate) fn fill_target(&mut self, write: impl FnOnce(&mut [T])) {
+        self.fill(TARGET, write);
+    }
+
     fn set(&mut self, column: usize, values: impl IntoIterator<Item = f64>) {
-        self.columns.set(column, values.into_iter().map(T::of));
+        self.fill(column, |places| places.iter_mut().zip(values).for_each(|(place, value)| *place = T::of(value)));
+    }
+
+    fn fill(&mut self, column: usize, write: impl FnOnce(&mut [T])) {
+        write(&mut self.columns[column]);
         // Zeros would send the padding down the slow paths of the elementary functions, as in sin(1/x).
         if let Some(&last) = self.columns[column].last() {
             let rows = self.rows();

@@ -156,7 +156,7 @@ impl Term<'_> {
         self.combine(op, self)
     }
 
-    fn combine(self, op: Op, other: Self) -> Self {
+    pub fn combine(self, op: Op, other: Self) -> Self {
         match (op, self.operand, other.operand) {
             (Op::Mul, Operand::ONE, _) => other,
             (Op::Mul | Op::Div, _, Operand::ONE) => self,

@@ -20,8 +20,7 @@ const CONSTANT: Symbol = 0;
 const LITERAL: Symbol = 1;
 const PI: Symbol = 2;
 const FIRST_CALL: Symbol = 3;
-/// Leaves room for more operators, so that stored formulas keep their meaning.
-const FIRST_VARIABLE: Symbol = 64;
+const FIRST_VARIABLE: Symbol = FIRST_CALL + Op::NUMBERS as Symbol;
 
 impl Token {
     #[inline]
@@ -31,7 +30,7 @@ impl Token {
             CONSTANT => Self::Constant(node.value),
             LITERAL => Self::Literal(node.value),
             PI => Self::Pi,
-            symbol => Self::Call(Op::ALL[(symbol - FIRST_CALL) as usize]),
+            symbol => Self::Call(Op::numbered((symbol - FIRST_CALL) as usize).expect("the symbol of an operator")),
         }
     }
 
@@ -42,7 +41,7 @@ impl Token {
             Self::Constant(value) => Node::leaf(CONSTANT, value),
             Self::Literal(value) => Node::leaf(LITERAL, value),
             Self::Pi => Node::leaf(PI, 0.0),
-            Self::Call(op) => Node::leaf(FIRST_CALL + op as Symbol, 0.0),
+            Self::Call(op) => Node::leaf(FIRST_CALL + op.number() as Symbol, 0.0),
             Self::Variable(column) => Node::leaf(FIRST_VARIABLE + column as Symbol, 0.0),
         }
     }
@@ -69,8 +68,8 @@ pub fn variables(nodes: &[Node]) -> impl Iterator<Item = usize> + Clone {
 /// Whether `nodes`, which may come from a damaged file, is one whole formula.
 pub fn is_formula(nodes: &[Node]) -> bool {
     let in_bounds = |(index, node): (usize, &Node)| {
-        let unused = FIRST_CALL + Op::ALL.len() as Symbol..FIRST_VARIABLE;
-        !unused.contains(&node.symbol)
+        let is_call = (FIRST_CALL..FIRST_VARIABLE).contains(&node.symbol);
+        (!is_call || Op::numbered((node.symbol - FIRST_CALL) as usize).is_some())
             && node.value.is_finite()
             && (1..=nodes.len() - index).contains(&(node.size as usize))
     };

@@ -10,13 +10,17 @@ pub struct Vocabulary(u64);
 
 impl FromIterator<Op> for Vocabulary {
     fn from_iter<Ops: IntoIterator<Item = Op>>(ops: Ops) -> Self {
-        Self(ops.into_iter().fold(0, |set, op| set | 1 << op as u32))
+        Self(ops.into_iter().fold(0, |set, op| set | 1 << op.number()))
     }
 }
 
 impl Vocabulary {
     pub const fn has(self, op: Op) -> bool {
-        self.0 >> op as u32 & 1 == 1
+        self.0 >> op.number() & 1 == 1
+    }
+
+    pub fn operators(self) -> impl Iterator<Item = Op> + Clone {
+        (0..Op::NUMBERS).filter(move |number| self.0 >> number & 1 == 1).filter_map(Op::numbered)
     }
 
     /// Whether the operators can build this power.
@@ -62,10 +66,10 @@ impl Vocabulary {
         let mut declare = |token: Token, primitive| primitives[token.node().symbol as usize] = primitive;
         let ephemeral = Some(Ephemeral::Uniform { low: -3.0, high: 3.0 });
         declare(Token::Constant(0.0), Primitive { ephemeral, ..Primitive::untyped("constant", 0) });
-        for &op in Op::ALL {
+        for op in (0..Op::NUMBERS).filter_map(Op::numbered) {
             let is_arithmetic = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div);
             let weight = f64::from(self.has(op)) * if is_arithmetic { 4.0 } else { 1.0 };
-            declare(Token::Call(op), Primitive { weight, ..Primitive::untyped(op.name(), op.arity()) });
+            declare(Token::Call(op), Primitive { weight, ..Primitive::untyped(format!("{op:?}"), op.arity()) });
         }
         for &column in usable {
             let weight = 3.0 / usable.len() as f64;

@@ -58,7 +58,7 @@ fn formulas_match_the_oracle_on_any_number_of_rows() {
             let exact: Vec<f64> = rows.iter().map(|row| evaluate(&formula, row)).collect();
             assert!(machine.values(&formula, &sample).iter().zip(&exact).all(|(&a, &b)| agrees(a, b, 0.0)));
             let error = rows.iter().zip(&exact).map(|(row, value)| (row[0] - value).powi(2)).sum();
-            assert!(agrees(machine.squared_error(&formula, &sample), error, 1e3));
+            assert!(agrees(machine.error(&formula, &sample), error, 1e3));
         }
     }
 }

@@ -25,7 +25,7 @@ pub fn best_of(problem: &Regression, formulas: Vec<Tree>, data: &Data<f32>, crew
     let mut entries: Vec<(Tree, Option<[f64; 3]>)> = formulas.into_iter().map(|formula| (formula, None)).collect();
     crew.for_each(entries.iter_mut(), |(formula, measures), (workspace, _)| {
         *measures = workspace.fitter.fit(formula, &data.sample, Effort::new(4, 1e-3)).map(|error| {
-            let (share, rows) = (data.share(error), data.sample.rows() as f64);
+            let (share, rows) = (data.likelihood.share(error), data.sample.rows() as f64);
             [
                 share,
                 problem.accuracy(formula, share, rows, workspace),

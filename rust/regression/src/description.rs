@@ -70,6 +70,8 @@ fn node_cost(formula: &[Node], index: usize) -> f64 {
         Token::Call(Op::Log) => 3.0,
         Token::Call(Op::Exp) => 3.5,
         Token::Call(Op::Sin | Op::Cos) => 4.5,
+        // The user expects it to be there.
+        Token::Call(Op::Defined(_)) => 2.0,
         Token::Call(_) => 7.0,
     }
 }

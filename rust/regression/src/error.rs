@@ -1,4 +1,4 @@
-//! Why a search cannot start.
+//! Why a search cannot start, or go on.
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -1,16 +1,22 @@
 //! Symbolic regression: from a table to a Pareto front of finished formulas.
 //!
-//! [`Search`] is the way in. It prepares the [`table`], runs the evolutionary loop on the [`problem`] through the
-//! stages of the [`schedule`], and [`finish`]es a copy of the best formulas whenever a front is asked for.
+//! [`run`] is the way in. It takes a [`Job`] to its [`Budget`], as one [`Search`] or as several on [`islands`]. A search
+//! samples the [`table`], runs the evolutionary loop on the [`problem`] through the stages of the [`schedule`], and
+//! [`finish`]es a copy of the best formulas whenever a front is asked for.
 
 mod algebra;
 mod archive;
 mod baseline;
+mod budget;
 mod description;
+mod driver;
 mod error;
 mod exact;
 mod finish;
 mod guided;
+mod islands;
+mod job;
+mod likelihood;
 mod noise;
 mod problem;
 mod recipe;
@@ -21,10 +27,15 @@ mod settings;
 mod snap;
 mod state;
 mod table;
+mod validation;
 
+pub use budget::Budget;
+pub use driver::{Host, Outcome, Progress, Start, run};
 pub use error::Error;
-pub use finish::{Front, Member};
-pub use search::{Budget, Search};
-pub use settings::{Guided, Loss, Method, Settings, Textbook};
-pub use state::{Record, State};
-pub use table::Input;
+pub use finish::{Front, Member, Pace};
+pub use islands::run_leg;
+pub use job::{Job, Request};
+pub use search::Search;
+pub use settings::{Guided, Method, Settings, Textbook};
+pub use state::{FORMAT, Record, State};
+pub use table::Survey;

@@ -1,19 +1,22 @@
 //! Regression as a problem for the loop: how a child is normalised, fitted and scored.
 
-use parsimon_evolve::{Individual, Problem};
+use parsimon_evolve::{Individual, Problem, Rng};
 use parsimon_numeric::fit::{Effort, Estimate, Fitter, Projection};
-use parsimon_numeric::{Bounds, Columns, Gauge, Interval, Op, Sample, Token, Vocabulary, Write};
+use parsimon_numeric::{
+    Bounds, Columns, Complexity, Definitions, Gauge, Interval, Loss, Op, Sample, Token, Vocabulary, Write,
+};
 use parsimon_tree::{Grammar, Node, Tree, subtree};
 
 use crate::algebra::{Algebra, Hashes, Part, Style};
 use crate::description::Description;
-use crate::guided::Library;
+use crate::guided::{Library, enumerate};
 use crate::safety::{Hazards, Safety};
+use crate::schedule::Stage;
 use crate::snap::Snapper;
-use crate::table::Data;
-use crate::{Guided, Method, Settings, Textbook};
+use crate::table::{Data, Table, Units};
+use crate::{Guided, Job, Method, Settings, Textbook};
 
-/// A constant is dropped if that raises the sum of squares by less than this many residual variances.
+/// A constant is dropped if that raises the error by less than this many residual variances.
 const INSIGNIFICANT: f64 = 3.0;
 
 pub struct Regression {
@@ -50,19 +53,42 @@ pub struct Workspace {
     pub trees: [Tree; 2],
 }
 
-impl Data<f32> {
-    /// The sum of squares below which `f32` cannot tell formulas apart.
-    pub fn floor(&self) -> f64 {
-        (2e-12 * self.energy).max(f64::MIN_POSITIVE)
-    }
-
-    /// The share of the variance that a sum of squares leaves unexplained.
-    pub fn share(&self, error: f64) -> f64 {
-        error.max(self.floor()) / self.total.max(self.floor())
-    }
-}
-
 impl Regression {
+    /// `reference` is the table's largest sample. The library starts empty.
+    pub fn new(job: &Job, table: &Table, reference: &Data<f32>, stage: &Stage) -> Self {
+        let ranges = table.ranges(Units::Search);
+        Self {
+            settings: job.settings.clone(),
+            vocabulary: job.vocabulary,
+            grammar: job.vocabulary.grammar(table.usable(), ranges.len()),
+            positive: table.usable().iter().copied().filter(|&column| ranges[column].low > 0.0).collect(),
+            usable: table.usable().len(),
+            safety: Safety::new(&reference.sample, &ranges),
+            library: Library::default(),
+            data: table.data(stage.rows, &job.loss(stage.is_relative), Units::Search),
+            evidence: stage.evidence(),
+            bar: Vec::new(),
+            ranges,
+        }
+    }
+
+    /// Each epoch has a library of its own, which adds variety where not every expression fits in.
+    pub fn stock_library(&mut self, table: &Table, rng: &mut Rng) {
+        if self.settings.guided().is_some_and(|guided| guided.grafting || guided.informed_seeds || guided.bending) {
+            let data = table.data(table.rows().min(Library::MAX_ROWS), &Loss::default(), Units::Search);
+            self.library = enumerate(&data.sample, table.usable(), self.vocabulary, rng);
+        }
+    }
+
+    pub fn definitions(&self) -> &Definitions {
+        &self.data.sample.definitions
+    }
+
+    /// Whether a formula in normal form may enter the search, or leave it.
+    pub fn permits(&self, formula: &[Node]) -> bool {
+        self.vocabulary.permits(formula) && self.definitions().can_spell_out(formula)
+    }
+
     pub fn read(&self, formula: &[Node], algebra: &mut Algebra) -> Part {
         algebra.read(formula, self.vocabulary, &self.ranges)
     }
@@ -91,14 +117,24 @@ impl Regression {
     }
 
     pub fn complexity(&self, formula: &[Node], gauge: &mut Gauge) -> f64 {
-        gauge.measure(self.settings.complexity, formula, &self.ranges)
+        self.complexity_over(&self.ranges, formula, gauge)
+    }
+
+    /// A call of the user's operator is one node, but its nonlinearity is that of its body.
+    pub fn complexity_over(&self, ranges: &[Interval], formula: &[Node], gauge: &mut Gauge) -> f64 {
+        match self.settings.complexity {
+            measure @ Complexity::Nonlinearity => {
+                gauge.measure(measure, &self.definitions().spell_out(formula), ranges)
+            }
+            measure => gauge.measure(measure, formula, ranges),
+        }
     }
 
     pub fn hazards(&self, formula: &[Node], workspace: &mut Workspace) -> Hazards {
         if self.settings.guided().is_some_and(|guided| !guided.pole_check) {
             return Hazards::default();
         }
-        self.safety.assess(formula, &mut workspace.bounds, &mut workspace.fitter.machine)
+        self.safety.assess(&self.definitions().spell_out(formula), &mut workspace.bounds, &mut workspace.fitter.machine)
     }
 
     /// The description length, in the units of the logarithm of the error, rounded so that near copies tie.
@@ -120,15 +156,15 @@ impl Regression {
         }
     }
 
-    /// The sum of squares that a child must get under to survive.
+    /// The error that a child must get under to survive.
     fn bar_for(&self, child: &[Node], gauge: &mut Gauge) -> f64 {
         // Snapping may yet shorten the child, so it races as if it were somewhat simpler.
         let complexity = 0.9 * self.complexity(child, gauge) - 2.0;
         let own = Description::of(child, self.usable);
         let hoped = Description { form: 0.9 * own.form, constants: 0.9 * own.constants - 1.0, ..own };
         let rival = self.bar[..self.bar.partition_point(|rival| rival[1] <= complexity)].last();
-        rival
-            .map_or(f64::INFINITY, |rival| self.data.total * hoped.share(rival[0] * self.evidence / 2.0, self.evidence))
+        let share = rival.map(|rival| hoped.share(rival[0] * self.evidence / 2.0, self.evidence));
+        share.map_or(f64::INFINITY, |share| self.data.likelihood.error(share))
     }
 
     fn score_guided(&self, child: &mut Individual, guided: Guided, workspace: &mut Workspace) -> Option<[f64; 2]> {
@@ -136,7 +172,7 @@ impl Regression {
         let effort = Effort { steps: 16, tolerance: 2e-3, bar: self.bar_for(&child.tree, &mut workspace.gauge) };
         let mut error = workspace.fitter.fit(&mut child.tree, sample, effort)?;
 
-        let limit = INSIGNIFICANT * (error / sample.rows() as f64).max(self.data.floor());
+        let limit = INSIGNIFICANT * self.data.likelihood.variance(error, sample.rows());
         let Workspace { fitter, snapper, algebra, trees: [shorter, _], .. } = workspace;
         shorter.assign(&child.tree);
         let mut bar = error + limit;
@@ -145,7 +181,7 @@ impl Regression {
             && snapper.snap(shorter, fitter, |_| true, accept)
             && let Some(hashes) = self.normalise(shorter, algebra)
             && shorter.len() <= child.tree.len()
-            && self.vocabulary.permits(shorter)
+            && self.permits(shorter)
             && let Some(reached) = fitter.fit(shorter, sample, Effort { steps: 2, bar, ..effort })
         {
             std::mem::swap(&mut child.tree, shorter);
@@ -155,7 +191,7 @@ impl Regression {
             child.key = algebra.hashes(value).shape;
         }
         Some([
-            self.accuracy(&child.tree, self.data.share(error), self.evidence, workspace),
+            self.accuracy(&child.tree, self.data.likelihood.share(error), self.evidence, workspace),
             self.complexity(&child.tree, &mut workspace.gauge),
         ])
     }
@@ -166,7 +202,7 @@ impl Regression {
         self.formula(tree, scaled);
         let error = fitter.fit(scaled, &self.data.sample, Effort::new(textbook.fitting_steps, 1e-4))?;
         tree.assign(subtree(scaled, 3));
-        let share = self.data.share(error);
+        let share = self.data.likelihood.share(error);
         let rounded = textbook.accuracy_decimals.map(|decimals| 10f64.powi(decimals.into()));
         Some([rounded.map_or(share, |unit| (share * unit).round() / unit), self.complexity(tree, gauge)])
     }
@@ -181,9 +217,9 @@ impl Problem for Regression {
 
     fn admit(&self, tree: &mut Tree, workspace: &mut Workspace) -> Option<u64> {
         match self.settings.method {
-            Method::Nsga2(_) => Some(tree.fingerprint()),
+            Method::Nsga2(_) => Some(tree.fingerprint()).filter(|_| self.permits(tree)),
             Method::Guided(_) => {
-                Some(self.normalise(tree, &mut workspace.algebra)?.rough).filter(|_| self.vocabulary.permits(tree))
+                Some(self.normalise(tree, &mut workspace.algebra)?.rough).filter(|_| self.permits(tree))
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use parsimon_evolve::stream;
-use parsimon_numeric::{Bounds, Interval, Machine, Op, Sample, Token};
+use parsimon_numeric::{Bounds, Interval, LossKind, Machine, Op, Sample, Token};
 use parsimon_tree::Node;
 use rand::RngExt;
 
@@ -17,6 +17,9 @@ const MARGIN: f64 = 0.1;
 const PEAK: f64 = 100.0;
 /// A formula that leaves less than this share of the variance unexplained earns trust beyond the data.
 const LAWLIKE: f64 = 0.02;
+
+/// Stands for the target's range when formulas give log-odds.
+const LOG_ODDS: Interval = Interval { low: -50.0, high: 50.0 };
 
 /// On data as noisy as this, a formula has to beat the linear ones by so many nats: its curves may not hold for rows
 /// that lie far out, and it is the winner of a far larger search.
@@ -94,7 +97,10 @@ impl Safety {
             ranges: ranges.to_vec(),
             widened,
             probes,
-            target: Interval::hull(sample.target().iter().map(|&y| y.into())),
+            target: match sample.loss.kind() {
+                LossKind::Logistic => LOG_ODDS,
+                _ => Interval::hull(sample.target().iter().map(|&y| y.into())),
+            },
         }
     }
 

@@ -6,7 +6,7 @@
 use parsimon_evolve::Individual;
 use serde::{Deserialize, Serialize};
 
-use crate::{Loss, Settings};
+use crate::Settings;
 
 /// Few rows tell a good formula from a bad one, and cost little.
 const FIRST_ROWS: usize = 256;
@@ -26,7 +26,8 @@ const EVIDENCE: [f64; 3] = [100.0, 40.0, 150.0];
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stage {
     pub rows: usize,
-    pub loss: Loss,
+    /// Whether the search has found the noise to grow with the value.
+    pub is_relative: bool,
     /// Restarts so far.
     pub epoch: u64,
     /// Whether this epoch's population has been joined by the archive.
@@ -43,19 +44,25 @@ pub enum Turn {
     Rescore,
     /// The same, with the archive added.
     Merge,
+    /// Score it again, on rows that hold more of the rare ones.
+    Resample,
     Restart,
 }
 
 impl Stage {
     /// The first stage of an epoch, on a table with `all_rows`.
-    pub fn first(settings: &Settings, all_rows: usize, loss: Loss, epoch: u64) -> Self {
+    pub fn first(settings: &Settings, all_rows: usize, is_relative: bool, epoch: u64) -> Self {
         let races = settings.guided().is_some_and(|guided| guided.racing);
         let rows = if races { at_most(FIRST_ROWS, all_rows) } else { all_rows };
-        Self { rows, loss, epoch, merged: epoch == 0, age: 0, standing: f64::INFINITY, idle: 0 }
+        Self { rows, is_relative, epoch, merged: epoch == 0, age: 0, standing: f64::INFINITY, idle: 0 }
     }
 
-    pub fn continued(self, rows: usize, loss: Loss) -> Self {
-        Self { rows, loss, age: 0, standing: f64::INFINITY, idle: 0, ..self }
+    pub fn continued(self, rows: usize, is_relative: bool) -> Self {
+        Self { rows, is_relative, age: 0, standing: f64::INFINITY, idle: 0, ..self }
+    }
+
+    pub fn doubled(self, all_rows: usize) -> Self {
+        self.continued(at_most(2 * self.rows, all_rows), self.is_relative)
     }
 
     /// The rows that a fit counts as. A young epoch counts few, which presses for simplicity, so that long
@@ -82,15 +89,15 @@ impl Stage {
         let stalled = self.idle >= PATIENCE;
         let wanted = share * if stalled { ROWS_WHEN_STALLED } else { ROWS_WHILE_MOVING };
         if self.rows < all_rows && self.age >= GROWTH_INTERVAL && wanted > self.rows as f64 {
-            *self = self.continued(at_most(2 * self.rows, all_rows), self.loss);
+            *self = self.doubled(all_rows);
             Some(Turn::Rescore)
         } else if !(stalled && restarts) {
             None
         } else if self.merged {
-            *self = Self::first(settings, all_rows, self.loss, self.epoch + 1);
+            *self = Self::first(settings, all_rows, self.is_relative, self.epoch + 1);
             Some(Turn::Restart)
         } else {
-            *self = Self { merged: true, ..self.continued(self.rows, self.loss) };
+            *self = Self { merged: true, ..self.continued(self.rows, self.is_relative) };
             Some(Turn::Merge)
         }
     }

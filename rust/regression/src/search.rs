@@ -1,130 +1,66 @@
-//! Drives the loop through its stages, within a budget.
+//! Takes one island through its generations and stages.
 
-use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use parsimon_evolve::{Algorithm, Individual, Run, Workers, stream};
-use parsimon_numeric::Machine;
+use parsimon_evolve::{Algorithm, Individual, Interrupted, Poll, Workers, stream};
 use parsimon_numeric::fit::Effort;
+use parsimon_numeric::{Loss, Machine};
 use parsimon_tree::Tree;
 
 use crate::archive::{Crew, best_of, leaders};
 use crate::baseline::linear_models;
-use crate::finish::{self, Front};
-use crate::guided::{Library, enumerate};
-use crate::noise::choose_loss;
+use crate::budget::Goal;
+use crate::finish::{self, Front, Pace};
 use crate::problem::{Regression, Workspace};
-use crate::safety::Safety;
 use crate::schedule::{Stage, Turn};
-use crate::table::{Data, Table, Units};
-use crate::{Error, Input, Loss, Settings, State, recipe};
+use crate::state::Island;
+use crate::table::{Data, Table, Units, most_rows};
+use crate::{Error, Job, noise, recipe, validation};
 
-/// The work of a search that is given no budget, in formulas scored times their rows.
-const DEFAULT_WORK: u64 = 100_000_000;
 /// What scoring a formula costs besides its rows, in rows.
 const OVERHEAD: u64 = 500;
 /// Generations spent on shortening an exact formula.
 const ENCORE: u64 = 6;
 /// Generations between two looks at the noise.
 const NOISE_INTERVAL: u64 = 6;
-
-/// Counted from the start of [`Search::run`]. With neither limit, the search does a fixed amount of work.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Budget {
-    pub generations: Option<u64>,
-    /// When the front should be ready.
-    pub deadline: Option<Instant>,
-}
+/// The first generation that may look for rare rows. It happens again at each doubling.
+const FIRST_AUDIT: u64 = 16;
 
 pub struct Search<'a> {
-    table: Table<'a>,
+    job: Job<'a>,
+    pub(crate) table: Table<'a>,
     problem: Regression,
     algorithm: Algorithm<Regression>,
     crew: Crew,
     /// The largest sample, under the current loss.
     reference: Data<f32>,
-    state: State,
-    work_at_start: u64,
+    /// Whether the problem has the library of this epoch and these rows.
+    is_stocked: bool,
+    pub(crate) island: Island,
 }
 
 impl<'a> Search<'a> {
-    /// `initial` formulas are in the user's units, and read only columns that the table has.
-    pub fn new(
-        input: Input<'a>,
-        settings: Settings,
-        seed: u64,
-        initial: &[Tree],
-        threads: usize,
-    ) -> Result<Self, Error> {
-        let table = Table::new(input, seed)?;
-        let state = State {
-            table: table.fingerprint,
-            run: Run::new(seed),
-            stage: Stage::first(&settings, table.rows(), settings.loss.unwrap_or(Loss::Squared), 0),
-            archive: Vec::new(),
-            immigrants: initial.iter().map(|formula| table.convert(formula, Units::Search)).collect(),
-            champion: None,
-            work: 0,
-            exact: None,
-            history: Vec::new(),
-            settings,
-        };
-        let mut search = Self::assemble(table, state, threads)?;
-        if search.problem.settings.guided().is_some_and(|guided| guided.informed_seeds) {
-            let mut models =
-                linear_models(&search.reference.sample, &search.table.usable, search.problem.settings.max_length);
-            models.retain(|model| search.problem.vocabulary.permits(model));
-            search.state.archive = models;
+    pub fn new(job: &Job<'a>, seed: u64) -> Result<Self, Error> {
+        let mut search = Self::resume(job, Island::new(seed, Stage::first(&job.settings, most_rows(job), false, 0)))?;
+        let Self { table, problem, reference, island, .. } = &mut search;
+        if !reference.likelihood.total.is_finite() {
+            return Err(Error::Setting(
+                "the loss must be finite and not negative when the prediction is the mean of y".into(),
+            ));
         }
-        initial.iter().enumerate().try_for_each(|(index, formula)| search.check_initial(index, formula))?;
+        if job.settings.guided().is_some_and(|guided| guided.informed_seeds) {
+            island.archive = linear_models(&reference.sample, table.usable(), job.settings.max_length);
+            island.archive.retain(|model| problem.permits(model));
+        }
+        island.immigrants = job.initial.iter().map(|formula| table.convert(formula, Units::Search)).collect();
+        job.initial.iter().enumerate().try_for_each(|(index, formula)| search.check_initial(index, formula))?;
         Ok(search)
     }
 
-    pub fn resume(input: Input<'a>, settings: &Settings, state: State, threads: usize) -> Result<Self, Error> {
-        let table = Table::new(input, state.seed())?;
-        let faults = [
-            (table.fingerprint != state.table, "it was made from other data"),
-            (*settings != state.settings, "it was made with other settings; only the budgets and n_jobs may change"),
-            (!state.is_sound(table.rows(), input.x.ncols()), "it is damaged"),
-        ];
-        match faults.into_iter().find(|fault| fault.0) {
-            Some((_, fault)) => Err(Error::State(fault.into())),
-            None => Self::assemble(table, state, threads),
-        }
-    }
-
-    fn assemble(table: Table<'a>, state: State, threads: usize) -> Result<Self, Error> {
-        let (settings, vocabulary) = (state.settings.clone(), state.settings.validate()?);
-        if settings.loss == Some(Loss::Relative) && !table.allows_relative {
-            return Err(Error::Table("the relative loss divides by y, and y has a zero".into()));
-        }
-        let ranges = table.ranges(Units::Search);
-        let reference = table.data(table.rows(), state.stage.loss, Units::Search);
-        let problem = Regression {
-            vocabulary,
-            grammar: vocabulary.grammar(&table.usable, ranges.len()),
-            positive: table.usable.iter().copied().filter(|&column| ranges[column].low > 0.0).collect(),
-            safety: Safety::new(&reference.sample, &ranges),
-            library: Library::default(),
-            data: table.data(state.stage.rows, state.stage.loss, Units::Search),
-            evidence: state.stage.evidence(),
-            usable: table.usable.len(),
-            bar: Vec::new(),
-            ranges,
-            settings,
-        };
-        let algorithm = recipe::algorithm(&problem.settings);
-        let mut search = Self {
-            table,
-            problem,
-            algorithm,
-            crew: Workers::new(threads)?,
-            reference,
-            work_at_start: state.work,
-            state,
-        };
-        search.stock_library();
-        Ok(search)
+    pub(crate) fn resume(job: &Job<'a>, island: Island) -> Result<Self, Error> {
+        let (table, reference, problem) = prepare(job, &island);
+        let (algorithm, crew) = (recipe::algorithm(&job.settings), Workers::new(job.threads)?);
+        Ok(Self { job: job.clone(), table, problem, algorithm, crew, reference, is_stocked: false, island })
     }
 
     fn check_initial(&self, index: usize, formula: &Tree) -> Result<(), Error> {
@@ -133,164 +69,204 @@ impl<'a> Search<'a> {
         if formula.len() > self.problem.settings.max_length {
             return fault(format!("has {} nodes, which is more than max_length", formula.len()));
         }
-        if !Machine::default().squared_error(&normal, &self.reference.sample).is_finite() {
+        if !Machine::default().error(&normal, &self.reference.sample).is_finite() {
             return fault("is not finite on every row".into());
         }
         match self.problem.normalise(&mut normal, &mut Default::default()) {
-            Some(_) if !self.problem.vocabulary.permits(&normal) => {
-                fault("uses an operator that is not among `operators`".into())
-            }
+            Some(_) if !self.problem.permits(&normal) => fault("uses an operator that is not among `operators`".into()),
             _ => Ok(()),
         }
     }
 
-    /// Each epoch has a library of its own, which adds variety where not every expression fits in.
-    fn stock_library(&mut self) {
-        if self
-            .problem
-            .settings
-            .guided()
-            .is_some_and(|guided| guided.grafting || guided.informed_seeds || guided.bending)
-        {
-            let data = self.table.data(self.table.rows().min(Library::MAX_ROWS), Loss::Squared, Units::Search);
-            let mut rng = stream(&[self.state.seed(), self.state.stage.epoch]);
-            self.problem.library = enumerate(&data.sample, &self.table.usable, self.problem.vocabulary, &mut rng);
-        }
+    fn loss(&self) -> Loss {
+        self.job.loss(self.island.stage.is_relative)
     }
 
-    /// The share of the default amount of work that the latest [`run`](Self::run) has done.
-    pub fn work_done(&self) -> f64 {
-        (self.state.work - self.work_at_start) as f64 / DEFAULT_WORK as f64
+    /// How long before a deadline the generations must end.
+    pub(crate) fn time_to_finish(&self) -> Duration {
+        finish::duration(&self.table, self.crew.threads())
     }
 
-    pub fn state(&self) -> &State {
-        &self.state
-    }
-
-    /// Runs generations until the budget is spent, nothing is left to gain, or `observe` breaks after one of them.
-    pub fn run<Stop>(
+    /// Runs generations until the goal is met, the `end` has come, or nothing is left to gain.
+    /// `watch` sees the search after each. A first generation is never cut short by the clock.
+    pub(crate) fn run<Watcher>(
         &mut self,
-        budget: Budget,
-        mut observe: impl FnMut(&mut Self) -> ControlFlow<Stop>,
-    ) -> Option<Stop> {
-        let first_generation = self.state.run.generation;
-        self.work_at_start = self.state.work;
-        let mut last = Duration::ZERO;
-        loop {
-            let (start, generations) = (Instant::now(), self.state.run.generation - first_generation);
-            let spent = match budget {
-                Budget { generations: None, deadline: None } => self.work_done() >= 1.0,
-                Budget { generations: limit, deadline } => {
-                    let late =
-                        |deadline| start + last / 2 + finish::duration(&self.table, self.crew.threads()) >= deadline;
-                    limit.is_some_and(|limit| generations >= limit) || generations > 0 && deadline.is_some_and(late)
-                }
-            };
-            if spent || self.is_solved() {
-                return None;
+        (goal, end): (Goal, Option<Instant>),
+        watcher: &mut Watcher,
+        stop: impl Fn(&mut Watcher) -> bool,
+        watch: impl Fn(&mut Watcher, &mut Self),
+    ) {
+        let (first, mut last) = (self.island.run.generation, Duration::ZERO);
+        while !goal.is_met(&self.island) && !is_solved(&self.job, &self.island) && !stop(watcher) {
+            let (start, end) = (Instant::now(), end.filter(|_| self.island.run.generation > first));
+            let is_past = |time: Instant| end.is_some_and(|end| time >= end);
+            if is_past(start + last / 2) || self.step(&mut || stop(watcher) || is_past(Instant::now() - last)).is_err()
+            {
+                return;
             }
-            self.step();
             last = start.elapsed();
-            if let ControlFlow::Break(stop) = observe(self) {
-                return Some(stop);
-            }
+            watch(watcher, self);
         }
     }
 
-    fn is_solved(&self) -> bool {
-        let generation = self.state.run.generation;
-        generation > 0 && (self.table.usable.is_empty() || self.table.rows() <= 2)
-            || self.state.exact.is_some_and(|(_, found)| generation >= found + ENCORE)
-    }
-
-    /// Runs one generation.
-    pub fn step(&mut self) {
-        let State { run, immigrants, stage, work, .. } = &mut self.state;
+    /// Runs one generation, or none if `stop` says so.
+    pub fn step(&mut self, stop: Poll) -> Result<(), Interrupted> {
+        let Island { run, immigrants, stage, work, .. } = &mut self.island;
+        if !std::mem::replace(&mut self.is_stocked, true) {
+            self.problem.stock_library(&self.table, &mut stream(&[run.seed, stage.epoch]));
+        }
         self.problem.set_bar(&run.population);
-        self.algorithm.step(&self.problem, run, &mut self.crew, immigrants);
+        self.algorithm.try_step(&self.problem, run, &mut self.crew, immigrants, stop)?;
         immigrants.clear();
         *work += self.algorithm.population_size as u64 * (stage.rows as u64 + OVERHEAD);
 
-        let error = self.crown();
-        self.state.record(self.problem.data.share(error));
-        if error <= 10.0 * self.problem.data.floor() {
-            self.look_for_exact();
+        let (error, likelihood) = (self.crown(), self.problem.data.likelihood);
+        self.validate();
+        self.island.record(likelihood.share(error));
+        let refuted = if error <= 10.0 * likelihood.floor { self.look_for_exact() } else { None };
+        if self.island.exact.is_none() {
+            let stage = self.island.stage;
+            if let Some(turn) = refuted.or_else(|| self.audit_champion()).or_else(|| self.advance()) {
+                self.turn(turn, stage);
+            }
         }
-        if self.state.exact.is_none() {
-            self.turn();
-        }
+        Ok(())
     }
 
-    /// Makes the population's best formula the champion if it is more accurate, and returns its sum of squares.
+    /// Makes the population's best formula the champion if it is more accurate, and returns its error.
     fn crown(&mut self) -> f64 {
-        let best = self.state.run.population.iter().min_by(|a, b| a.objectives[0].total_cmp(&b.objectives[0]));
+        let best = self.island.run.population.iter().min_by(|a, b| a.objectives[0].total_cmp(&b.objectives[0]));
         let Some(best) = best else { return f64::INFINITY };
         let Workspace { fitter, trees: [formula, _], .. } = &mut self.crew.local().0;
         self.problem.formula(&best.tree, formula);
         let error = fitter.fit(formula, &self.problem.data.sample, Effort::new(0, 0.0)).unwrap_or(f64::INFINITY);
-        if self.state.champion.as_ref().is_none_or(|champion| error < champion.0) {
-            self.state.champion = Some((error, formula.clone()));
+        if self.island.champion.as_ref().is_none_or(|champion| error < champion.0) {
+            self.island.champion = Some((error, formula.clone()));
         }
         error
     }
 
-    /// The best of the archive, the champion and the population's leading `fronts`.
+    fn validate(&mut self) {
+        let Some(held_out) = self.job.validation else { return };
+        let mut formulas = leaders(&self.problem, &self.island.run.population, 1);
+        if self.job.settings.guided().is_none() {
+            formulas = best_of(&self.problem, formulas, &self.problem.data, &mut self.crew);
+        }
+        let (rows, Island { validated, run, .. }) = ((&self.table, held_out, &self.loss()), &mut self.island);
+        *validated = validation::improvement(formulas, rows, validated.as_ref(), run.generation).or(validated.take());
+    }
+
+    /// The best of what the island keeps, and of the population's leading `fronts`.
     fn harvest(&mut self, fronts: u32) -> Vec<Tree> {
-        let mut formulas = self.state.archive.clone();
-        formulas.extend(self.state.champion.iter().map(|(_, formula)| formula.clone()));
-        formulas.extend(leaders(&self.problem, &self.state.run.population, fronts));
+        let formulas = self.island.treasures().cloned().chain(self.leaders(&self.island, fronts)).collect();
         best_of(&self.problem, formulas, &self.reference, &mut self.crew)
     }
 
-    /// `f32` cannot tell an exact formula from a very good one, so the leaders are tried in `f64`.
-    fn look_for_exact(&mut self) {
-        let shortest = self.state.exact.map_or(usize::MAX, |(length, _)| length);
-        let mut formulas = leaders(&self.problem, &self.state.run.population, 1);
+    pub(crate) fn leaders(&self, island: &Island, fronts: u32) -> Vec<Tree> {
+        leaders(&self.problem, &island.run.population, fronts)
+    }
+
+    /// `f32` cannot tell an exact formula from a very good one, so the leaders are tried in `f64`, and the shortest that
+    /// passes on every row. Returns a turn if rare rows refute it.
+    fn look_for_exact(&mut self) -> Option<Turn> {
+        let shortest = self.island.exact.map_or(usize::MAX, |(length, _)| length);
+        let (mut formulas, data) = (self.leaders(&self.island, 1), &self.problem.data);
         let machine = &mut self.crew.local().0.fitter.machine;
-        let is_close = |formula: &Tree| {
-            self.problem.settings.guided().is_none()
-                || machine.squared_error(formula, &self.problem.data.sample) <= 10.0 * self.problem.data.floor()
+        let mut is_close = |formula: &Tree| {
+            self.job.settings.guided().is_none() || machine.error(formula, &data.sample) <= 10.0 * data.likelihood.floor
         };
-        formulas = formulas.into_iter().filter(|formula| formula.len() < shortest).filter(is_close).collect();
-        if let Some(length) = finish::shortest_exact(&self.table, formulas, self.state.stage.loss) {
-            self.state.exact = Some((length, self.state.run.generation));
-        }
+        formulas.retain(|formula| formula.len() < shortest && is_close(formula));
+        let rows = self.table.rows().min(data.sample.rows().max(1024));
+        let formula = finish::shortest_exact(&self.table, formulas, rows, &self.loss())?;
+        let is_unproven = self.island.exact.is_none() && rows < self.job.survey.counted;
+        let refuted = is_unproven.then(|| self.audit(&formula)).flatten();
+        self.island.exact = refuted.is_none().then_some((formula.len(), self.island.run.generation));
+        refuted
+    }
+
+    /// Now and then, once the search has done more work than the look will take.
+    fn audit_champion(&mut self) -> Option<Turn> {
+        let (Island { run, stage, work, champion, .. }, rows) = (&self.island, self.job.survey.counted);
+        let is_due = run.generation >= FIRST_AUDIT && run.generation.is_power_of_two() && *work >= rows as u64;
+        let formula = champion.as_ref().filter(|_| is_due && 8 * stage.rows <= rows)?.1.clone();
+        self.audit(&formula)
+    }
+
+    /// Brings the rare rows of `formula` into the samples. If they were there already, the sample must be too small.
+    fn audit(&mut self, formula: &Tree) -> Option<Turn> {
+        let found = self.table.audit(&self.table.convert(formula, Units::User), &self.loss(), &mut self.crew)?;
+        let Island { rare, stage, .. } = &mut self.island;
+        let known = rare.count();
+        rare.add(found.rows());
+        *stage = match rare.count() > 1.2 * known {
+            true => stage.continued(stage.rows, stage.is_relative),
+            false => stage.doubled(self.table.rows()),
+        };
+        Some(Turn::Resample)
     }
 
     /// Moves to the next stage if it is time.
-    fn turn(&mut self) {
-        let State { run, stage, settings, history, .. } = &mut self.state;
-        let (before, share) = (*stage, history.last().map_or(1.0, |record| record.best_error));
-        let mut turn = stage.advance(&run.population, share, settings, self.table.rows());
-        if turn.is_none() && settings.loss.is_none() && run.generation % NOISE_INTERVAL == 2 {
+    fn advance(&mut self) -> Option<Turn> {
+        let Island { run, stage, history, .. } = &mut self.island;
+        let share = history.last().map_or(1.0, |record| record.best_error);
+        let turn = stage.advance(&run.population, share, &self.job.settings, self.table.rows());
+        if turn.is_none() && self.job.chooses_loss() && run.generation % NOISE_INTERVAL == 2 {
             let formulas = most_accurate(&self.problem, &run.population);
-            let loss = choose_loss(&self.table, &formulas, stage.rows.min(1024), stage.loss);
-            if loss != stage.loss {
-                (*stage, turn) = (stage.continued(stage.rows, loss), Some(Turn::Rescore));
+            if noise::is_relative(&self.table, &formulas, stage.rows.min(1024), stage.is_relative) != stage.is_relative
+            {
+                *stage = stage.continued(stage.rows, !stage.is_relative);
+                return Some(Turn::Rescore);
             }
         }
-        let Some(turn) = turn else { return };
+        turn
+    }
 
-        let Stage { rows, loss, .. } = self.state.stage;
-        if loss != before.loss {
-            self.reference = self.table.data(self.table.rows(), loss, Units::Search);
+    /// Makes everything ready for the stage that follows the one `before`.
+    fn turn(&mut self, turn: Turn, before: Stage) {
+        let (stage, loss) = (self.island.stage, self.loss());
+        if turn == Turn::Resample {
+            (self.table, self.reference, self.problem) = prepare(&self.job, &self.island);
+        } else if stage.is_relative != before.is_relative {
+            self.reference = self.table.data(self.table.rows(), &loss, Units::Search);
+            self.island.validated = None;
         }
-        (self.state.archive, self.state.champion) = (self.harvest(1), None);
-        let population = self.state.run.restart().into_iter().map(|individual| individual.tree);
-        self.problem.evidence = self.state.stage.evidence();
-        self.problem.data = self.table.data(rows, loss, Units::Search);
+        (self.island.archive, self.island.champion) = (self.harvest(1), None);
+        let Island { run, immigrants, archive, .. } = &mut self.island;
+        let population = run.restart().into_iter().map(|individual| individual.tree);
+        (self.problem.evidence, self.problem.data) =
+            (stage.evidence(), self.table.data(stage.rows, &loss, Units::Search));
+        self.is_stocked &= !matches!(turn, Turn::Restart | Turn::Resample);
         match turn {
-            Turn::Restart => self.stock_library(),
-            Turn::Merge => self.state.immigrants = population.chain(self.state.archive.iter().cloned()).collect(),
-            Turn::Rescore => self.state.immigrants = population.collect(),
+            Turn::Restart => {}
+            Turn::Merge => *immigrants = population.chain(archive.iter().cloned()).collect(),
+            Turn::Rescore | Turn::Resample => *immigrants = population.collect(),
         }
     }
 
     /// Finishes a copy of the best formulas so far. The run is left as it was.
-    pub fn front(&mut self) -> Front {
-        let formulas = self.harvest(2);
-        finish::finish(&self.table, &self.problem, formulas, &mut self.crew)
+    pub fn front(&mut self, pace: Pace) -> Front {
+        let mut formulas = self.harvest(2);
+        // It may be on neither front of the training rows.
+        formulas.extend(self.island.validated.iter().map(|best| best.formula.clone()));
+        let sampled: Vec<Tree> = formulas.iter().rev().step_by(formulas.len() / 4 + 1).cloned().collect();
+        let is_relative =
+            self.job.chooses_loss() && noise::is_relative(&self.table, &sampled, self.table.rows().min(2048), false);
+        finish::finish(&self.table, &self.problem, formulas, self.job.loss(is_relative), pace, &mut self.crew)
     }
+}
+
+/// Whether nothing is left to gain.
+pub fn is_solved(job: &Job, island: &Island) -> bool {
+    let generation = island.run.generation;
+    generation > 0 && (job.survey.usable.is_empty() || job.survey.counted <= 2)
+        || island.exact.is_some_and(|(_, found)| generation >= found.saturating_add(ENCORE))
+}
+
+fn prepare<'a>(job: &Job<'a>, island: &Island) -> (Table<'a>, Data<f32>, Regression) {
+    let table = Table::new(job, island.run.seed, &island.rare);
+    let reference = table.data(table.rows(), &job.loss(island.stage.is_relative), Units::Search);
+    let problem = Regression::new(job, &table, &reference, &island.stage);
+    (table, reference, problem)
 }
 
 /// The most accurate formula, and one from the middle of the front, which has less room to fit the noise.

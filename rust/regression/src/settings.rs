@@ -1,33 +1,28 @@
 //! The description of a search. Everything here shapes the result; budgets and threads do not belong.
 
-use parsimon_numeric::{Complexity, Op, Token, Vocabulary};
+use parsimon_numeric::{Complexity, Definitions, Op, Token, Vocabulary};
 use parsimon_tree::Tree;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
 const LENGTHS: std::ops::RangeInclusive<usize> = 1..=500;
+const USUAL_OPERATORS: &str = "add sub mul div square sqrt pow exp log sin cos tanh asin min max";
+const ISLANDS: std::ops::RangeInclusive<usize> = 1..=1000;
 const POPULATIONS: std::ops::RangeInclusive<usize> = 2..=1_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
-    pub operators: Vec<String>,
+    /// Names and definitions. `None` is the usual ones, and those of the initial formulas.
+    pub operators: Option<Vec<String>>,
     pub complexity: Complexity,
-    /// `None` chooses from the data.
-    pub loss: Option<Loss>,
+    /// As [`Loss::parse`](parsimon_numeric::Loss::parse) reads it. `None` chooses from the data.
+    pub loss: Option<String>,
     pub max_length: usize,
     pub population_size: usize,
     pub method: Method,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Loss {
-    /// The mean of (prediction - y)^2.
-    Squared,
-    /// The mean of ((prediction - y)/y)^2.
-    Relative,
+    pub islands: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,35 +76,25 @@ impl Default for Guided {
 
 impl Default for Settings {
     fn default() -> Self {
-        let operators = "add sub mul div square sqrt pow exp log sin cos tanh asin min max";
         Self {
-            operators: operators.split(' ').map(String::from).collect(),
+            operators: None,
             complexity: Complexity::Length,
             loss: None,
             max_length: 75,
             population_size: 200,
             method: Method::Guided(Guided::default()),
+            islands: 1,
         }
     }
 }
 
 impl Settings {
-    /// Adds the operators that `formulas` use.
-    pub fn allow_operators_of(&mut self, formulas: &[Tree]) {
-        for node in formulas.iter().flat_map(|formula| formula.iter()) {
-            if let Token::Call(op) = Token::of(node)
-                && !self.operators.iter().any(|name| name == op.name())
-            {
-                self.operators.push(op.name().into());
-            }
-        }
-    }
-
-    /// Checks every setting, and reads the operators.
-    pub(crate) fn validate(&self) -> Result<Vocabulary, Error> {
-        for (name, value, range) in
-            [("max_length", self.max_length, LENGTHS), ("population_size", self.population_size, POPULATIONS)]
-        {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        for (name, value, range) in [
+            ("max_length", self.max_length, LENGTHS),
+            ("population_size", self.population_size, POPULATIONS),
+            ("islands", self.islands, ISLANDS),
+        ] {
             if !range.contains(&value) {
                 return Err(Error::Setting(format!(
                     "{name} must be from {} to {}, not {value}",
@@ -123,11 +108,28 @@ impl Settings {
         {
             return Err(Error::Setting(format!("mutation_rate must be from 0 to 1, not {mutation_rate}")));
         }
-        let unknown = |name| {
-            let known: Vec<_> = Op::ALL.iter().map(|op| op.name()).collect();
-            Error::Setting(format!("there is no operator {name:?}; the operators are {}", known.join(", ")))
+        Ok(())
+    }
+
+    /// Reads the operators.
+    pub(crate) fn vocabulary(&self, initial: &[Tree]) -> Result<(Vocabulary, Definitions), Error> {
+        let mut definitions = Definitions::default();
+        let Some(operators) = &self.operators else {
+            let tokens = initial.iter().flat_map(|formula| formula.iter()).map(Token::of);
+            let seeded = tokens.filter_map(|token| if let Token::Call(op) = token { Some(op) } else { None });
+            return Ok((USUAL_OPERATORS.split(' ').filter_map(Op::named).chain(seeded).collect(), definitions));
         };
-        self.operators.iter().map(|name| Op::named(name).ok_or_else(|| unknown(name))).collect()
+        let unknown = |name| {
+            let known = Op::ALL.iter().map(|op| op.name()).collect::<Vec<_>>().join(", ");
+            format!(
+                "there is no operator {name:?}; the operators are {known}, and definitions such as \"f(x) = x*exp(x)\""
+            )
+        };
+        let read = |text: &String| match text.contains('=') {
+            true => definitions.define(text),
+            false => Op::named(text).ok_or_else(|| unknown(text.clone())),
+        };
+        Ok((operators.iter().map(read).collect::<Result<_, _>>().map_err(Error::Setting)?, definitions))
     }
 
     /// The mechanisms in use, or `None` for the textbook search.

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use ndarray::{Array1, Array2};
 use parsimon_evolve::stream;
-use parsimon_regression::{Guided, Input, Loss, Method, Search, Settings, Textbook};
+use parsimon_numeric::batch::{Input, Matrix};
+use parsimon_regression::{Guided, Job, Method, Request, Search, Settings, Survey, Textbook};
 use rand::RngExt;
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
@@ -37,15 +38,17 @@ fn few_children_allocate_after_warm_up() {
     let x = Array2::from_shape_simple_fn((200, 4), || rng.random_range(0.5..2.0f64));
     let y: Array1<f64> =
         x.rows().into_iter().map(|x| (x[0] * x[1]).sin() / x[2] + rng.random_range(0.0..0.1)).collect();
+    let input = Input { x: Matrix::Double(x.view()), y: y.view(), weights: None };
+    let survey = Survey::new(input).unwrap();
     let textbook =
         Textbook { accuracy_decimals: Some(5), equal_dominates: true, fitting_steps: 3, mutation_rate: 0.25 };
     for method in [Method::Nsga2(textbook), Method::Guided(Guided { restarts: false, ..Guided::default() })] {
-        let settings = Settings { method, loss: Some(Loss::Squared), ..Settings::default() };
+        let settings = Settings { method, loss: Some("squared".into()), ..Settings::default() };
         let children = GENERATIONS * settings.population_size;
-        let mut search = Search::new(Input { x: x.view(), y: y.view(), weights: None }, settings, 0, &[], 1).unwrap();
-        (0..2 * GENERATIONS).for_each(|_| search.step());
+        let mut search = Search::new(&Job::new(Request::new(input, &survey, settings)).unwrap(), 0).unwrap();
+        (0..2 * GENERATIONS).for_each(|_| search.step(&mut || false).unwrap());
         let before = ALLOCATIONS.load(Relaxed);
-        (0..GENERATIONS).for_each(|_| search.step());
+        (0..GENERATIONS).for_each(|_| search.step(&mut || false).unwrap());
         let each = (ALLOCATIONS.load(Relaxed) - before) as f64 / children as f64;
         println!("{each} allocations a child with {method:?}");
         assert!(each < 0.25);

@@ -4,7 +4,8 @@
 //! their negated inverse Gram matrix, and what is left of the other columns and of the target, which comes last.
 
 use crate::kernel::add_gram;
-use crate::{Columns, Real};
+use crate::machine::blocks;
+use crate::{Columns, Machine, Real, Sample};
 
 #[derive(Clone, Debug, Default)]
 pub struct Equations {
@@ -16,18 +17,58 @@ pub struct Equations {
 }
 
 impl Equations {
-    /// Empties the equations for this many `unknowns`.
-    pub fn reset(&mut self, unknowns: usize) {
+    pub fn new(unknowns: usize) -> Self {
+        let mut equations = Self::default();
+        equations.reset(unknowns);
+        equations
+    }
+
+    fn reset(&mut self, unknowns: usize) {
+        self.ridge.clear();
         self.size = unknowns + 1;
         self.matrix.clear();
         self.matrix.resize(self.size * self.size, 0.0);
     }
 
+    /// One pass over the rows, of a formula with so many `unknowns` that `machine` has differentiated.
+    /// Returns the error at the formula's own constants, if it is finite.
+    pub fn sum<T: Real>(&mut self, unknowns: usize, machine: &mut Machine<T>, sample: &Sample<T>) -> Option<f64> {
+        // A finite formula can lack a derivative on some rows, as sqrt(c*x) does at x = 0. Those count as zero.
+        for mend in [false, true] {
+            self.reset(unknowns);
+            for rows in blocks(sample) {
+                let (earlier, columns) = (self.error(), machine.run(sample, rows));
+                for constant in (0..unknowns).filter(|_| mend) {
+                    let undefined = columns[constant].iter_mut().filter(|slope| !(**slope).into().is_finite());
+                    undefined.for_each(|slope| *slope = T::default());
+                }
+                self.add_rows(columns);
+                if !sample.loss.is_quadratic() && self.error().is_finite() {
+                    self.set_error(earlier + machine.weigher.error());
+                }
+                if !self.error().is_finite() {
+                    return None;
+                }
+            }
+            if self.is_finite() {
+                return Some(self.error());
+            }
+        }
+        None
+    }
+
     /// Adds rows from `columns`, which begin with one column an unknown and then the target.
-    pub fn add_rows<T: Real>(&mut self, columns: &Columns<T>) {
+    fn add_rows<T: Real>(&mut self, columns: &Columns<T>) {
         add_gram(self.size, |column| columns.padded(column), &mut self.matrix);
         self.ridge.clear();
         self.ridge.extend(self.matrix.iter().step_by(self.size + 1).map(|norm| 4.0 * T::EPSILON * norm));
+    }
+
+    /// Adds the rows of other equations that have not been swept.
+    pub fn add(&mut self, other: &Self) {
+        self.matrix.iter_mut().zip(&other.matrix).for_each(|(sum, term)| *sum += term);
+        self.ridge.resize(self.size, 0.0);
+        self.ridge.iter_mut().zip(&other.ridge).for_each(|(sum, term)| *sum += term);
     }
 
     pub fn copy_from(&mut self, other: &Self) {
@@ -49,9 +90,14 @@ impl Equations {
         (0..self.size).all(|index| self.row(index)[index].is_finite())
     }
 
-    /// The sum of squares that the swept columns leave unexplained.
-    pub fn squared_error(&self) -> f64 {
+    /// The error that the swept columns leave unexplained.
+    pub fn error(&self) -> f64 {
         self.matrix[self.matrix.len() - 1]
+    }
+
+    /// Under another loss than squares, the equations predict changes only. This says from where.
+    fn set_error(&mut self, error: f64) {
+        self.matrix[self.size * self.size - 1] = error;
     }
 
     /// The coefficient of a swept column.

@@ -3,6 +3,7 @@
 use parsimon_tree::Node;
 
 use super::Equations;
+use crate::constants;
 
 #[derive(Clone, Debug, Default)]
 pub struct Estimate {
@@ -14,6 +15,15 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// Takes one Gauss-Newton step from the constants of `formula`, at which `equations` were summed.
+    pub fn after_step(formula: &[Node], mut equations: Equations) -> Self {
+        let positions: Vec<usize> = constants(formula).collect();
+        (0..positions.len()).for_each(|constant| equations.sweep(constant));
+        let step = |(constant, &position): (usize, &usize)| formula[position].value + equations.solution(constant);
+        let values = positions.iter().enumerate().map(step).collect();
+        Self { values, fixed: vec![false; positions.len()], positions, equations }
+    }
+
     /// In reading order.
     pub fn values(&self) -> &[f64] {
         &self.values

@@ -9,7 +9,7 @@ mod parser;
 mod printer;
 
 pub use notation::{Notation, number, quote};
-pub use parser::parse;
+pub use parser::{parse, parse_with};
 pub use printer::{export, print};
 
 use crate::Op;
@@ -25,7 +25,7 @@ pub(crate) enum Binding {
 }
 
 /// Reads a function's name, also as NumPy and SymPy spell it.
-fn function(name: &str) -> Option<Op> {
+pub(crate) fn function(name: &str) -> Option<Op> {
     Op::named(match name {
         "arcsin" => "asin",
         "arccos" => "acos",

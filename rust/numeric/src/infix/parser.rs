@@ -4,11 +4,20 @@ use parsimon_tree::{MAX_LENGTH, Node, SyntaxError, Tree};
 
 use super::lexer::{self, Word};
 use super::{Binding, function};
-use crate::{Op, Token};
+use crate::{Definitions, Op, Token};
 
 /// Parses `text` as written, simplifying nothing. `column` gives the index for a variable's name, or an error message.
-pub fn parse(text: &str, mut column: impl FnMut(&str) -> Result<usize, String>) -> Result<Tree, SyntaxError> {
-    let mut yard = Yard { expects_operand: true, ..Yard::default() };
+pub fn parse(text: &str, column: impl FnMut(&str) -> Result<usize, String>) -> Result<Tree, SyntaxError> {
+    parse_with(text, &Definitions::default(), column)
+}
+
+/// The same, where the text may call the user's own operators.
+pub fn parse_with(
+    text: &str,
+    definitions: &Definitions,
+    mut column: impl FnMut(&str) -> Result<usize, String>,
+) -> Result<Tree, SyntaxError> {
+    let mut yard = Yard { expects_operand: true, definitions: definitions.clone(), ..Yard::default() };
     let mut rest = text;
     loop {
         rest = rest.trim_start();
@@ -33,6 +42,7 @@ enum Waiting {
 
 #[derive(Default)]
 struct Yard {
+    definitions: Definitions,
     postfix: Vec<Node>,
     waiting: Vec<Waiting>,
     expects_operand: bool,
@@ -46,7 +56,8 @@ impl Yard {
             Word::Number(token) => self.leaf(*token),
             Word::Name(name) => self.leaf(Token::Variable(column(name)?)),
             Word::Function(name) => {
-                let op = function(name).ok_or_else(|| format!("there is no function `{name}`"))?;
+                let op = function(name).or_else(|| self.definitions.named(name));
+                let op = op.ok_or_else(|| format!("there is no function `{name}`"))?;
                 self.waiting.push(Waiting::Call { op, commas: 0 });
             }
             Word::Open => self.waiting.push(Waiting::Group),
@@ -85,7 +96,8 @@ impl Yard {
         match self.waiting.pop() {
             Some(Waiting::Call { op, commas }) if commas + 1 == op.arity() => self.apply(op),
             Some(Waiting::Call { op, commas }) => {
-                return Err(format!("`{}` takes {} argument(s), not {}", op.name(), op.arity(), commas + 1));
+                let name = self.definitions.name(op);
+                return Err(format!("`{name}` takes {} argument(s), not {}", op.arity(), commas + 1));
             }
             _ => {}
         }

@@ -27,7 +27,7 @@ pub fn export(nodes: &[Node], notation: Notation, name: impl Fn(usize) -> String
         let mut depths = vec![0; nodes.len()];
         for index in (0..nodes.len()).rev() {
             let Token::Call(op) = Token::of(&nodes[index]) else { continue };
-            let repeats = printer.patterns[op as usize].matches(['#', '@']).count() > op.arity();
+            let repeats = printer.patterns[op.number()].matches(['#', '@']).count() > op.arity();
             for child in children(nodes, index) {
                 if depths[child] >= if repeats { 1 } else { STATEMENT_DEPTH } {
                     expressions.push(printer.write(child));
@@ -61,9 +61,9 @@ impl<'a, Name: Fn(usize) -> String> Printer<'a, Name> {
         let mut patterns = vec![Cow::from(""); Op::ALL.len()];
         for node in nodes {
             if let Token::Call(op) = Token::of(node)
-                && patterns[op as usize].is_empty()
+                && patterns[op.number()].is_empty()
             {
-                patterns[op as usize] = notation.pattern(op);
+                patterns[op.number()] = notation.pattern(op);
             }
         }
         Self { nodes, notation, name, patterns, parts: vec![0; nodes.len()] }
@@ -92,7 +92,7 @@ impl<'a, Name: Fn(usize) -> String> Printer<'a, Name> {
 
     /// Appends the pieces of a call's pattern, in reading order.
     fn expand<'s>(&'s self, op: Op, index: usize, pieces: &mut Vec<Piece<'s>>) {
-        let mut rest = &*self.patterns[op as usize];
+        let mut rest = &*self.patterns[op.number()];
         while let Some(slot) = rest.find(['#', '@']) {
             let (before, which) = (&rest[..slot], usize::from(rest[slot + 1..].starts_with('2')));
             let argument = arguments(self.nodes, index)[which];
@@ -122,7 +122,7 @@ impl<'a, Name: Fn(usize) -> String> Printer<'a, Name> {
 
     fn binding(&self, index: usize) -> Binding {
         match Token::of(&self.nodes[index]) {
-            Token::Call(op) if self.parts[index] == 0 && self.patterns[op as usize].contains('@') => op.binding(),
+            Token::Call(op) if self.parts[index] == 0 && self.patterns[op.number()].contains('@') => op.binding(),
             Token::Call(_) | Token::Variable(_) => Binding::Atom,
             number => self.notation.number(number).1,
         }

@@ -9,4 +9,4 @@ mod sums;
 pub(crate) use interpreter::{Lanewise, Scratch, run};
 pub use level::{LevelError, available_levels, force_level, level_name};
 pub use real::Real;
-pub use sums::{add_gram, add_products, add_scaled, dot, multiply};
+pub use sums::{add_gram, add_products, add_scaled, dot, multiply, scale_rows};

@@ -16,6 +16,7 @@ macro_rules! declare {
 
 pub trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     const EPSILON: f64;
+    const SMALLEST: f64;
 
     fn of(value: f64) -> Self;
 
@@ -36,6 +37,7 @@ macro_rules! implement {
     ($real:ident, pow: $pow:path, $($name:ident: $function:path),*) => {
         impl Real for $real {
             const EPSILON: f64 = $real::EPSILON as f64;
+            const SMALLEST: f64 = $real::MIN_POSITIVE as f64;
 
             #[inline(always)]
             fn of(value: f64) -> Self {

@@ -45,6 +45,19 @@ fn multiply_at<S: Simd, T: Real>(simd: S, a: &[T], b: &[T], product: &mut [T]) -
     dot_at(simd, product, product)
 }
 
+/// Multiplies each row of `column` by that of `factors`.
+pub fn scale_rows<T: Real>(column: &mut [T], factors: &[T]) {
+    dispatch!(level(), simd => scale_rows_at(simd, column, factors));
+}
+
+#[inline(always)]
+fn scale_rows_at<S: Simd, T: Real>(simd: S, column: &mut [T], factors: &[T]) {
+    let lanes = T::Native::<S>::LEN;
+    for (column, factors) in column.chunks_exact_mut(lanes).zip(factors.chunks_exact(lanes)) {
+        (T::Native::<S>::from_slice(simd, column) * T::Native::<S>::from_slice(simd, factors)).store_slice(column);
+    }
+}
+
 /// Adds `factor` times `column` to `sum`.
 pub fn add_scaled<T: Real>(sum: &mut [T], factor: f64, column: &[T]) {
     dispatch!(level(), simd => add_scaled_at(simd, sum, factor, column));

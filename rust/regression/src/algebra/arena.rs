@@ -142,7 +142,7 @@ impl Algebra {
             Form::Call(op, arguments) => {
                 let keeps_sign = matches!(op, Op::Tanh | Op::Atan | Op::Asin | Op::Cbrt | Op::Min | Op::Max | Op::Pow);
                 let positive = matches!(op, Op::Exp | Op::Abs | Op::Step) || keeps_sign && all_positive(arguments);
-                (4 + *op as u64, &arguments[..op.arity()], positive)
+                (4 + op.number() as u64, &arguments[..op.arity()], positive)
             }
             Form::Sum(terms) => (2, &self.parts[terms.indices()], all_positive(&self.parts[terms.indices()])),
             Form::Product(factors) => {

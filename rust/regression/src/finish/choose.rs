@@ -1,22 +1,23 @@
 //! Measuring the finished formulas on every row, choosing one, and keeping the front that passes through it.
 
-use parsimon_numeric::Gauge;
-use parsimon_numeric::batch::{self, Target};
+use parsimon_numeric::{Gauge, LossKind};
 use parsimon_tree::Tree;
 
 use super::polish::{Draft, Reference};
-use crate::Loss;
+use super::whole::{self, Pace};
 use crate::archive::{Crew, keep_front};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
-    /// In the user's units.
+    /// In the user's units, with the user's operators spelled out.
     pub tree: Tree,
     /// On all rows.
     pub loss: f64,
     pub complexity: f64,
     /// In nats, from an arbitrary origin. The default choice has the least.
     pub description_length: f64,
+    /// The rows that its constants were fitted on.
+    pub rows: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,44 +25,50 @@ pub struct Front {
     /// Simplest first, each with a lower loss than the one before.
     pub members: Vec<Member>,
     pub chosen: usize,
-    pub loss: Loss,
+    /// Whether the loss is the relative one.
+    pub is_relative: bool,
 }
 
-pub fn choose(mut drafts: Vec<Draft>, reference: &Reference, loss: Loss, crew: &mut Crew) -> Front {
+pub fn choose(mut drafts: Vec<Draft>, reference: &Reference, pace: Pace, crew: &mut Crew) -> Front {
+    let Reference { table, problem, data, .. } = reference;
+    whole::thin(&mut drafts, table, pace);
     // The unrounded constant is the measure of the others' losses, and no candidate.
-    drafts.push(reference.constant());
-    let mut losses = losses(&drafts, reference, loss, crew);
-    let total = losses.pop().unwrap_or(f64::NAN);
-    let member = |(draft, &loss): (Draft, &f64)| {
-        // Rows that a long table's sample left out may show a formula to be worse than it seemed.
-        let (seen, whole) = (reference.share(draft.error), reference.share(loss / total * reference.data.total));
-        let surprise = if reference.table.is_sampled { 0.5 * reference.evidence() * (whole / seen).ln() } else { 0.0 };
-        let complexity =
-            Gauge::default().measure(reference.problem.settings.complexity, &draft.tree, &reference.ranges);
-        let description_length = draft.description_length + surprise;
-        (Member { tree: draft.tree, loss, complexity, description_length }, draft.error <= reference.floor)
+    let constant = reference.constant().tree;
+    let mut losses = whole::losses(drafts.iter().map(|draft| &draft.tree).chain([&constant]), reference, crew);
+    let unit = losses.pop().unwrap_or(f64::NAN) / data.likelihood.total;
+    let mut drafts: Vec<(Draft, f64)> = drafts.into_iter().zip(losses).filter(|(_, loss)| loss.is_finite()).collect();
+    // A tempered loss on the sample cannot be set against the plain one on all rows.
+    let is_partial = table.is_sampled() && unit > 0.0 && !data.sample.loss.is_tempered();
+    if is_partial {
+        // Rows that the sample left out may show a formula to be worse than it seemed.
+        for (draft, loss) in &mut drafts {
+            let [seen, whole] = [draft.error, *loss / unit].map(|error| data.likelihood.share(error));
+            draft.description_length += 0.5 * reference.evidence() * (whole / seen).ln();
+        }
+    }
+    drafts.sort_by(|a, b| a.0.description_length.total_cmp(&b.0.description_length));
+    let is_exact = drafts.first().is_some_and(|(draft, _)| draft.error <= data.likelihood.floor);
+    let refitted = if is_partial && !is_exact && pace == Pace::Careful {
+        whole::refit(&mut drafts, reference, unit, crew)
+    } else {
+        0
     };
-    let candidates: Vec<_> =
-        drafts.into_iter().zip(&losses).map(member).filter(|(member, _)| member.loss.is_finite()).collect();
-    let best = candidates.iter().min_by(|a, b| a.0.description_length.total_cmp(&b.0.description_length));
-    let (chosen, is_exact) = best.expect("the limits on sizes keep the constant's loss finite").clone();
+
+    let member = |(place, (draft, loss)): (usize, (Draft, f64))| Member {
+        tree: Tree::from(&*table.definitions.spell_out(&draft.tree)),
+        loss,
+        complexity: problem.complexity_over(&reference.ranges, &draft.tree, &mut Gauge::default()),
+        description_length: draft.description_length,
+        rows: if place < refitted { table.survey.counted } else { table.rows() },
+    };
+    let mut members: Vec<Member> = drafts.into_iter().enumerate().map(member).collect();
+    let chosen = members.first().expect("the limits on sizes keep the constant's loss finite").clone();
 
     // What dominates the choice does so by fitting noise or by risking a pole. Past an exact formula lies only noise.
     let is_rival = |member: &Member| member.loss <= chosen.loss && (member.complexity <= chosen.complexity || is_exact);
-    let mut members: Vec<Member> =
-        candidates.into_iter().map(|(member, _)| member).filter(|member| !is_rival(member)).collect();
+    members.retain(|member| !is_rival(member));
     members.push(chosen.clone());
     keep_front(&mut members, |member| (member.loss, member.complexity, member.tree.len()));
-    Front { chosen: members.iter().position(|member| *member == chosen).unwrap_or(0), members, loss }
-}
-
-fn losses(drafts: &[Draft], reference: &Reference, loss: Loss, crew: &mut Crew) -> Vec<f64> {
-    let (input, scales) = (reference.table.input, reference.table.scales(loss));
-    let target = Target { y: input.y.view(), scales: scales.as_ref().map(|scales| scales.view()) };
-    let trees: Vec<_> = drafts.iter().map(|draft| &draft.tree[..]).collect();
-    let (mut losses, share) = (vec![0.0; trees.len()], trees.len().div_ceil(crew.threads()));
-    crew.for_each(trees.chunks(share).zip(losses.chunks_mut(share)), |(trees, losses), _| {
-        batch::score::<f64, f64>(trees, input.x, target, losses);
-    });
-    losses
+    let is_relative = matches!(reference.loss.kind(), LossKind::Relative);
+    Front { chosen: members.iter().position(|member| *member == chosen).unwrap_or(0), members, is_relative }
 }

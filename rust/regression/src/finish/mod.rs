@@ -7,18 +7,18 @@ mod polish;
 mod regroup;
 mod round;
 mod tidy;
+mod whole;
 
 use std::time::Duration;
 
 pub use choose::{Front, Member};
-use parsimon_numeric::constants;
 use parsimon_numeric::fit::{Effort, Fitter};
+use parsimon_numeric::{Loss, constants};
 use parsimon_tree::Tree;
 use polish::{Draft, Finisher, Reference};
+pub use whole::Pace;
 
-use crate::Loss;
 use crate::archive::Crew;
-use crate::noise::choose_loss;
 use crate::problem::Regression;
 use crate::table::{Data, Table, Units};
 
@@ -27,31 +27,31 @@ const TIDIED: usize = 6;
 
 /// Roughly how long finishing takes, which a deadline has to leave room for.
 pub fn duration(table: &Table, threads: usize) -> Duration {
-    let nanoseconds = 5_000_000 + 5_000 * table.rows() + 120 * table.input.y.len();
+    let nanoseconds = 5_000_000 + 5_000 * table.rows() + whole::nanoseconds(table);
     Duration::from_nanos((nanoseconds / threads.min(4)) as u64)
 }
 
-/// The length of the shortest of `formulas` that fits to the precision of the data.
-pub fn shortest_exact(table: &Table, mut formulas: Vec<Tree>, loss: Loss) -> Option<usize> {
+/// The shortest of `formulas` that fits the first `rows` to the precision of the data, refitted.
+pub fn shortest_exact(table: &Table, mut formulas: Vec<Tree>, rows: usize, loss: &Loss) -> Option<Tree> {
     formulas.sort_by_key(|formula| formula.len());
-    let data: Data<f64> = table.data_for(&formulas, table.rows().min(1024), loss, Units::Search);
-    let (floor, mut fitter) = (polish::exact_share(table, loss) * data.total, Fitter::default());
+    let data: Data<f64> = table.data_for(&formulas, rows, loss, Units::Search);
+    let (floor, mut fitter) = (data.likelihood.floor, Fitter::default());
     // With hardly more rows than constants, any form fits exactly.
     formulas.retain(|formula| formula.len() < 2 * data.sample.rows());
     formulas.into_iter().find_map(|mut formula| {
-        fitter
-            .fit(&mut formula, &data.sample, Effort::new(12, 0.05))
-            .filter(|&error| error <= floor)
-            .map(|_| formula.len())
+        fitter.fit(&mut formula, &data.sample, Effort::new(12, 0.05)).filter(|&error| error <= floor).map(|_| formula)
     })
 }
 
 /// `formulas` are in the search's units, simplest first.
-pub fn finish(table: &Table, problem: &Regression, mut formulas: Vec<Tree>, crew: &mut Crew) -> Front {
-    let loss = problem.settings.loss.unwrap_or_else(|| {
-        let sampled: Vec<Tree> = formulas.iter().rev().step_by(formulas.len() / 4 + 1).cloned().collect();
-        choose_loss(table, &sampled, table.rows().min(2048), Loss::Squared)
-    });
+pub fn finish(
+    table: &Table,
+    problem: &Regression,
+    mut formulas: Vec<Tree>,
+    loss: Loss,
+    pace: Pace,
+    crew: &mut Crew,
+) -> Front {
     // A formula with a constant for every row fits anything, and so does a lone column on two rows.
     formulas.retain(|formula| constants(formula).count().max(2) < table.rows());
     let reference = Reference::new(table, problem, &formulas, loss);
@@ -74,5 +74,5 @@ pub fn finish(table: &Table, problem: &Regression, mut formulas: Vec<Tree>, crew
         finisher.round(draft);
     });
 
-    choose::choose(drafts, &reference, loss, crew)
+    choose::choose(drafts, &reference, pace, crew)
 }

@@ -7,10 +7,13 @@ const MAX_OUTLIERS: usize = 8;
 
 /// The nats that `formula` saves by stating its worst rows apart: which they are, and how far off.
 pub fn relief(formula: &[Node], sample: &Sample<f64>, machine: &mut Machine<f64>) -> f64 {
+    if !sample.loss.is_quadratic() {
+        return 0.0;
+    }
     let (rows, most) = (sample.rows() as f64, MAX_OUTLIERS.min(sample.rows() / 12));
-    let residuals = sample.target().iter().zip(machine.values(formula, sample)).map(|(y, value)| y - value);
-    let square = |(row, residual): (usize, f64)| (residual * sample.scales().map_or(1.0, |scales| scales[row])).powi(2);
-    let mut squares: Vec<f64> = residuals.enumerate().map(square).collect();
+    let mut squares = Vec::with_capacity(sample.rows());
+    machine
+        .loss_roots(formula, sample, |rows, roots| squares.extend(roots[..rows.len()].iter().map(|root| root * root)));
     let variance = squares.iter().sum::<f64>() / rows;
     squares.select_nth_unstable_by(most, |a, b| b.total_cmp(a));
     squares[..most].sort_by(|a, b| b.total_cmp(a));

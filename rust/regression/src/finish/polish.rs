@@ -1,13 +1,13 @@
 //! Refitting a formula in `f64` and in the user's units.
 
 use parsimon_numeric::fit::{Effort, Fitter};
-use parsimon_numeric::{Interval, Machine, Token};
+use parsimon_numeric::{Interval, Loss, Machine, Token};
 use parsimon_tree::{Node, Tree};
 
 use super::outliers::relief;
-use crate::Loss;
 use crate::algebra::{Part, Style};
 use crate::description::Description;
+use crate::likelihood::Likelihood;
 use crate::problem::{Regression, Workspace};
 use crate::safety::{Hazards, doubt};
 use crate::table::{Data, Table, Units};
@@ -24,19 +24,19 @@ pub struct Reference<'a, 'data> {
     pub data: Data<f64>,
     /// The same rows in the search's units, if fitting has to start there.
     centred: Option<Data<f64>>,
-    /// The sum of squares of an exact fit.
-    pub floor: f64,
+    /// In the user's units, as it is reported.
+    pub loss: Loss,
 }
 
 impl<'a, 'data> Reference<'a, 'data> {
     pub fn new(table: &'a Table<'data>, problem: &'a Regression, formulas: &[Tree], loss: Loss) -> Self {
-        let data = table.data_for(formulas, table.rows(), loss, Units::User);
+        let data = table.data_for(formulas, table.rows(), &loss, Units::User);
         Self {
             table,
             problem,
             ranges: table.ranges(Units::User),
-            centred: table.is_centred().then(|| table.data_for(formulas, table.rows(), loss, Units::Search)),
-            floor: (exact_share(table, loss) * data.total).max(1e-30 * data.energy).max(f64::MIN_POSITIVE),
+            centred: table.is_centred().then(|| table.data_for(formulas, table.rows(), &loss, Units::Search)),
+            loss,
             data,
         }
     }
@@ -47,38 +47,24 @@ impl<'a, 'data> Reference<'a, 'data> {
         rows.min((1000.0 * rows).sqrt())
     }
 
-    /// The share of the variance that a sum of squares leaves unexplained.
-    pub fn share(&self, error: f64) -> f64 {
-        error.max(self.floor) / self.data.total.max(self.floor)
-    }
-
     /// The best constant.
     pub fn constant(&self) -> Draft {
-        let (tree, error) = (Tree::from(&[Token::Constant(self.data.mean).node()][..]), self.data.total);
+        let Likelihood { constant, total, .. } = self.data.likelihood;
+        let (tree, error) = (Tree::from(&[Token::Constant(constant).node()][..]), total);
         let description_length = self.description_length(&tree, error, Hazards::default(), &mut Machine::default());
-        Draft { tree, error, description_length }
+        Draft { tree, error, description_length, untidied: None }
     }
 
     fn description_length(&self, formula: &[Node], error: f64, hazards: Hazards, machine: &mut Machine<f64>) -> f64 {
         let evidence = self.evidence();
-        let share = self.share(error);
+        let share = self.data.likelihood.share(error);
         let bulk = doubt(share) * evidence * NODE_PRICE * formula.len().saturating_sub(READABLE) as f64;
         let relief =
             doubt(share) * relief(formula, &self.data.sample, machine) * evidence / self.data.sample.rows() as f64;
-        Description::of(formula, self.table.usable.len()).length(share, evidence) + hazards.cost(share, evidence)
+        Description::of(formula, self.table.usable().len()).length(share, evidence) + hazards.cost(share, evidence)
             - relief
             + bulk
     }
-}
-
-/// The unexplained share of the variance at which a fit counts as exact.
-pub fn exact_share(table: &Table, loss: Loss) -> f64 {
-    let rows = table.rows().min(256);
-    let data: Data<f64> = table.data_for(&[], rows, loss, Units::User);
-    let is_single =
-        table.targets(rows).all(|y| f64::from(y as f32) == y) && table.targets(rows).any(|y| (y * 64.0).fract() != 0.0);
-    let precision: f64 = if is_single { 2.0 * f64::from(f32::EPSILON) } else { 8.0 * f64::EPSILON };
-    (precision.powi(2) * data.energy / data.total).clamp(1e-22, 1e-10).min(1.0)
 }
 
 /// A fitted formula in the user's units.
@@ -87,6 +73,8 @@ pub struct Draft {
     pub tree: Tree,
     pub error: f64,
     pub description_length: f64,
+    /// What it was before constants were snapped, which the rows outside a sample may yet prefer.
+    pub untidied: Option<Tree>,
 }
 
 pub struct Finisher<'a, 'data> {
@@ -130,6 +118,11 @@ impl<'a, 'data> Finisher<'a, 'data> {
         let error = self.fitter.fit(&mut tree, &data.sample, Effort::new(steps, tolerance))?;
         let hazards = problem.hazards(&table.convert(&tree, Units::Search), self.workspace);
         let description_length = self.reference.description_length(&tree, error, hazards, &mut self.fitter.machine);
-        tree.iter().all(|node| node.value.is_finite()).then_some(Draft { tree, error, description_length })
+        tree.iter().all(|node| node.value.is_finite()).then_some(Draft {
+            tree,
+            error,
+            description_length,
+            untidied: None,
+        })
     }
 }

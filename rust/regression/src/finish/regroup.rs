@@ -40,7 +40,7 @@ impl Finisher<'_, '_> {
     }
 
     fn cost(&self, formula: &Tree) -> f64 {
-        let Description { form, constants, .. } = Description::of(formula, self.reference.table.usable.len());
+        let Description { form, constants, .. } = Description::of(formula, self.reference.table.usable().len());
         let fractions = formula.iter().filter(|node| Token::of(node) == Token::Call(Op::Div)).count();
         form + FRACTION * fractions as f64 + CONSTANT * constants + 1e-3 * formula.len() as f64
     }
@@ -54,7 +54,7 @@ impl Finisher<'_, '_> {
                         algebra.factor(value, |_| choice).or_else(|| algebra.expand(value, |_| choice))
                     };
                     let Some(changed) = self.rewrite(&formula, site, regroup) else { break };
-                    if self.cost(&changed) < self.cost(&best) && self.reference.problem.vocabulary.permits(&changed) {
+                    if self.cost(&changed) < self.cost(&best) && self.reference.problem.permits(&changed) {
                         best = changed;
                     }
                 }

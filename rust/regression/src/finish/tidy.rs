@@ -10,7 +10,7 @@ use crate::exact::Exact;
 use crate::snap::Place;
 
 /// A constant is never moved by more than this many variances.
-const MAX_CHI_SQUARED: f64 = 12.0;
+pub const MAX_CHI_SQUARED: f64 = 12.0;
 /// The odds, in nats, by which an exact number must beat a coincidence.
 const EVIDENCE: f64 = 2.5;
 /// Refits that one pass over one formula may take.
@@ -34,6 +34,7 @@ struct Proposal {
 
 impl Finisher<'_, '_> {
     pub fn tidy(&mut self, draft: &mut Draft) {
+        let untidied = draft.tree.clone();
         // Spare constants go first, since they blur the others. Each pass can open the way for the other.
         for pass in [Pass::Neutral, Pass::Exact, Pass::Neutral] {
             let mut trials = 0..MAX_TRIALS;
@@ -43,11 +44,12 @@ impl Finisher<'_, '_> {
             }
             self.regroup(draft);
         }
+        draft.untidied = Some(untidied).filter(|untidied| *untidied != draft.tree);
     }
 
-    /// The variance of a residual.
-    pub fn variance(&self, draft: &Draft, constants: usize) -> f64 {
-        draft.error / self.reference.data.sample.rows().saturating_sub(constants).max(1) as f64
+    /// The rows that are left to judge the noise on.
+    pub fn freedom(&self, estimate: &Estimate) -> usize {
+        self.reference.data.sample.rows().saturating_sub(estimate.values().len()).max(1)
     }
 
     pub fn estimate(&mut self, draft: &Draft) -> Option<Estimate> {
@@ -60,7 +62,7 @@ impl Finisher<'_, '_> {
     /// The first of the proposals, best first, that a refit bears out.
     fn snap_one(&mut self, draft: &Draft, pass: Pass, trials: impl Iterator) -> Option<Draft> {
         let estimate = self.estimate(draft)?;
-        let variance = self.variance(draft, estimate.values().len()).max(self.reference.floor);
+        let variance = self.reference.data.likelihood.variance(draft.error, self.freedom(&estimate));
         let propose = |constant| proposals(&draft.tree, &estimate, constant, variance, pass);
         let mut proposals: Vec<Proposal> = estimate.free().flat_map(propose).collect();
         proposals.sort_by(|a, b| b.merit.total_cmp(&a.merit));
@@ -72,7 +74,7 @@ impl Finisher<'_, '_> {
             self.fit(&snapped).filter(|new| {
                 new.description_length < allowed
                     && new.error < draft.error + 2.0 * MAX_CHI_SQUARED * variance
-                    && self.reference.problem.vocabulary.permits(&new.tree)
+                    && self.reference.problem.permits(&new.tree)
             })
         })
     }

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use parsimon_evolve::{Breeding, Rng, Variation};
-use parsimon_numeric::{Interval, Op, Token, Vocabulary, Write};
+use parsimon_numeric::{Definitions, Interval, Op, Token, Vocabulary, Write};
 use parsimon_tree::{Node, Tree, subtree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -22,12 +22,18 @@ pub struct Curve {
 
 impl Curve {
     /// Draws a curve that is finite and not flat over `values`, which span `range`.
-    pub fn draw(vocabulary: Vocabulary, values: &[f32], range: Interval, rng: &mut Rng) -> Option<Self> {
+    pub fn draw(
+        vocabulary: Vocabulary,
+        definitions: &Definitions,
+        values: &[f32],
+        range: Interval,
+        rng: &mut Rng,
+    ) -> Option<Self> {
         if !(range.is_finite() && range.width() > 0.0) {
             return None;
         }
-        let is_curved = |op: &&Op| vocabulary.has(**op) && !matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Neg);
-        let op = *(0..32).filter_map(|_| Op::ALL.choose(rng)).find(is_curved)?;
+        let mut curved = vocabulary.operators().filter(|op| !matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Neg));
+        let op = curved.nth(rng.random_range(0..curved.clone().count().max(1)))?;
         let op = if vocabulary.has(Op::Exp) && rng.random_bool(0.15) { Op::Exp } else { op };
         (0..8).find_map(|_| {
             let gap = range.width() * log_uniform(rng, 0.02, 3.0);
@@ -44,9 +50,9 @@ impl Curve {
                 slope,
                 anchor,
                 squared,
-                other: if op == Op::Pow { rng.random_range(-2.5..3.0) } else { 0.0 },
+                other: if matches!(op, Op::Pow | Op::Defined(_)) { rng.random_range(-2.5..3.0) } else { 0.0 },
             };
-            let image = op.range(curve.arguments(range, Interval::point, Op::range));
+            let image = definitions.range(op, curve.arguments(range, Interval::point, Op::range));
             (image.is_finite() && image.width() > 0.0).then_some(curve)
         })
     }
@@ -63,8 +69,8 @@ impl Curve {
         }
     }
 
-    fn value(&self, v: f64) -> f64 {
-        self.op.scalar(self.arguments(v, |number| number, Op::scalar))
+    fn value(&self, v: f64, definitions: &Definitions) -> f64 {
+        definitions.scalar(self.op, self.arguments(v, |number| number, Op::scalar))
     }
 
     pub fn write(&self, argument: &[Node], tree: &mut Tree) {
@@ -81,7 +87,7 @@ impl Curve {
                     _ => tree.wrap(start, Op::Neg, |_| ()),
                 }
             }
-            if matches!(self.op, Op::Pow | Op::Min | Op::Max) {
+            if self.op.arity() == 2 && !matches!(self.op, Op::Div | Op::Aq) {
                 tree.leaf(Token::Constant(self.other));
             }
         });
@@ -102,9 +108,9 @@ impl Variation<Regression> for Bend {
         let old = machine.values(subtree(parent, site), &problem.data.sample);
         let old = rows.map(|row| f64::from(old[row]));
         let values = machine.values(argument, &problem.data.sample);
-        let curve = Curve::draw(problem.vocabulary, values, hull(values), rng)?;
+        let curve = Curve::draw(problem.vocabulary, problem.definitions(), values, hull(values), rng)?;
         // The curve is scaled, and perhaps shifted, to agree with the old subtree on a row or two.
-        let new = rows.map(|row| curve.value(values[row].into()));
+        let new = rows.map(|row| curve.value(values[row].into(), problem.definitions()));
         let slope =
             if rng.random() { (old[0] - old[1]) / (new[0] - new[1]) } else { (old[0] + old[1]) / (new[0] + new[1]) };
         let offset = (old[0] + old[1] - slope * (new[0] + new[1])) / 2.0;

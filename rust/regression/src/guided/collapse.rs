@@ -106,7 +106,13 @@ fn add_factor(
 /// Appends a curve of `core`, a sum of two, or `core` itself, perhaps plus or minus one.
 fn write_guess(problem: &Regression, core: &[Node], values: &[f32], range: Interval, rng: &mut Rng, guess: &mut Tree) {
     let start = guess.len();
-    let write_curve = |rng: &mut Rng, guess: &mut Tree| match Curve::draw(problem.vocabulary, values, range, rng) {
+    let write_curve = |rng: &mut Rng, guess: &mut Tree| match Curve::draw(
+        problem.vocabulary,
+        problem.definitions(),
+        values,
+        range,
+        rng,
+    ) {
         Some(curve) if rng.random_bool(0.9) => curve.write(core, guess),
         _ => guess.append(core),
     };

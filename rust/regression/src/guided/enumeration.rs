@@ -26,7 +26,7 @@ const MAX_PHASE: f64 = 60.0;
 fn cost(op: Op) -> Option<usize> {
     match op {
         Op::Mul | Op::Div => Some(0),
-        Op::Add | Op::Sub | Op::Square => Some(1),
+        Op::Add | Op::Sub | Op::Square | Op::Defined(_) => Some(1),
         Op::Neg | Op::Pow | Op::Min | Op::Max | Op::Aq | Op::Step | Op::Asin | Op::Acos => None,
         _ => Some(FUNCTION_COST),
     }
@@ -50,7 +50,7 @@ impl Family {
         let mut add = |op, first: usize, second: Option<usize>| {
             families.push(Self { op, first: levels[first].clone(), second: second.map(|cost| levels[cost].clone()) });
         };
-        for &op in Op::ALL.iter().filter(|&&op| vocabulary.has(op)) {
+        for op in vocabulary.operators() {
             match cost(op).map(|cost| levels.len() - cost) {
                 Some(rest) if op.arity() == 1 => add(op, rest, None),
                 Some(rest) => (1..rest).for_each(|first| add(op, first, Some(rest - first))),
@@ -140,7 +140,9 @@ impl Builder<'_> {
     }
 
     fn add_curve(&mut self, entry: usize, vocabulary: Vocabulary, rng: &mut Rng) {
-        if let Some(curve) = Curve::draw(vocabulary, self.head(entry), hull(self.head(entry)), rng) {
+        if let Some(curve) =
+            Curve::draw(vocabulary, &self.sample.definitions, self.head(entry), hull(self.head(entry)), rng)
+        {
             let mut tree = Tree::default();
             curve.write(self.library.tree(entry), &mut tree);
             self.offer(tree);

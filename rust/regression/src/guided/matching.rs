@@ -79,10 +79,11 @@ pub fn project(sample: &Sample<f32>, rows: usize, site: usize, joint: Joint, wor
     let Workspace { fitter, projection, columns, trees: [stock, _], .. } = workspace;
     let count = constants(stock).count();
     fitter.machine.differentiate(stock, sample, Some(site));
-    let outputs = fitter.machine.run(sample, 0..rows);
+    fitter.machine.run(sample, 0..rows);
+    let (outputs, scales) = fitter.machine.scaled_outputs(sample);
     let [residual, adjoint, value] = [0, 1, 2].map(|place| outputs.padded(count + place));
     columns.reshape(1 + MAX_ENTRIES, rows);
-    match (joint, sample.scales()) {
+    match (joint, scales) {
         (Joint::Add { .. }, _) => columns.padded_mut(LEVER).copy_from_slice(adjoint),
         (Joint::Scale, _) => _ = multiply(adjoint, value, columns.padded_mut(LEVER)),
         (Joint::Interact, None) => columns.padded_mut(LEVER).copy_from_slice(value),

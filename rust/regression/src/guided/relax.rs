@@ -40,7 +40,7 @@ impl Variation<Regression> for Relax {
         }
         problem.normalise(child, algebra)?;
         let error = fitter.fit(child, &problem.data.sample, Effort::new(12, 0.02))?;
-        let limit = error.max(problem.data.floor()) * log_uniform(rng, 0.02, 50.0);
+        let limit = error.max(problem.data.likelihood.floor) * log_uniform(rng, 0.02, 50.0);
         snapper.snap(child, fitter, |place| place == Place::Exponent, |cost| cost < limit);
         Some(())
     }

@@ -1,6 +1,6 @@
 //! Views of the target in which a law may be linear: its logarithm, or a power of it.
 
-use parsimon_numeric::{Machine, Sample};
+use parsimon_numeric::{LossKind, Machine, Sample};
 use parsimon_tree::Node;
 
 const ROWS: usize = 256;
@@ -24,7 +24,8 @@ impl View {
         divisor: &[Node],
         machine: &mut Machine<f32>,
     ) -> Option<f64> {
-        if sample.inputs() > MAX_COLUMNS {
+        // A class has no logarithm or power that says more.
+        if sample.inputs() > MAX_COLUMNS || matches!(sample.loss.kind(), LossKind::Logistic) {
             return None;
         }
         viewed.copy_head(sample, ROWS.min(sample.rows()));

@@ -1,0 +1,51 @@
+//! Between the user's units and the search's.
+//!
+//! The search computes in `f32`, which needs values near unit size. A column is rescaled or centred only if it is far
+//! from that, since doing so puts constants into laws that had none.
+
+use parsimon_numeric::{Interval, Op, Token, Write};
+use parsimon_tree::Tree;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Units {
+    User,
+    Search,
+}
+
+/// user = shift + scale * search.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Conversion {
+    pub shift: f64,
+    pub scale: f64,
+}
+
+impl Conversion {
+    pub const NONE: Self = Self { shift: 0.0, scale: 1.0 };
+
+    pub fn new(range: Interval, left_alone: Interval, may_shift: bool) -> Self {
+        let largest = range.low.abs().max(range.high.abs());
+        let is_offset = may_shift && largest > 100.0 * range.width() && range.width() > 0.0;
+        let (shift, size) =
+            if is_offset { (range.low / 2.0 + range.high / 2.0, range.width()) } else { (0.0, largest) };
+        // A power of two, so that scaling rounds nothing.
+        let scale = if size == 0.0 || left_alone.contains(size) { 1.0 } else { (size.log2().floor() - 1.0).exp2() };
+        Self { shift, scale }
+    }
+
+    pub fn apply(self, value: f64, units: Units) -> f64 {
+        if units == Units::Search { (value - self.shift) / self.scale } else { value }
+    }
+
+    /// Appends what `write` appends, converted into `units`.
+    pub fn write(self, units: Units, tree: &mut Tree, write: impl FnOnce(&mut Tree)) {
+        let start = tree.len();
+        write(tree);
+        let steps = match units {
+            Units::Search => [(Op::Sub, self.shift, 0.0), (Op::Div, self.scale, 1.0)],
+            Units::User => [(Op::Mul, self.scale, 1.0), (Op::Add, self.shift, 0.0)],
+        };
+        for (op, number, _) in steps.into_iter().filter(|(_, number, neutral)| number != neutral) {
+            tree.wrap(start, op, |tree| tree.leaf(Token::Constant(number)));
+        }
+    }
+}
