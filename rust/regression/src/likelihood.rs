@@ -78,6 +78,8 @@ impl Likelihood {
         let noise = match kind {
             LossKind::Logistic => Noise::Known { rows, enough: sample.loss.enough() },
             LossKind::Absolute | LossKind::Quantile { .. } => Noise::Estimated { order: 1.0 },
+            // Its residuals lie on both sides of delta.
+            LossKind::Huber { .. } => Noise::Estimated { order: 1.4 },
             LossKind::Expression(_) | LossKind::Function(_) => {
                 Noise::Estimated { order: order(&sample, (self.total / rows).sqrt()) }
             }
