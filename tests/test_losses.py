@@ -16,7 +16,7 @@ X = RNG.uniform(0.5, 3, (600, 3))
 LAW = 2.3 * X[:, 0] * X[:, 1] + 1.7 * np.sin(X[:, 2])
 NOISY = LAW + 0.05 * RNG.normal(size=600)
 COUNTS = RNG.poisson(LAW).astype(float)
-LOG_ODDS = 2 * X[:, 0] * X[:, 1] - 3 * X[:, 2]
+LOG_ODDS = 3 * X[:, 0] * np.sin(2 * X[:, 1]) - X[:, 2]
 CLASSES = (RNG.random(600) < expit(LOG_ODDS)).astype(float)
 WEIGHTS = RNG.uniform(0, 2, 600) * (RNG.random(600) > 0.1)
 
@@ -106,7 +106,7 @@ def test_a_quantile_covers_its_share_of_new_targets():
 def test_a_likelihood_finds_the_law_behind_counts_and_classes(loss, y, truth):
     model = fit(y, loss=loss).model_
     assert distance(model, truth) < 0.2 * truth.std()
-    assert model.length <= 12
+    assert model.length <= 16
 
 
 @pytest.mark.parametrize("loss", ["absolute", "huber", Quantile(0.9), "poisson", "logistic"])

@@ -35,7 +35,7 @@ def test_the_search_fits_constants_inside_an_operator(operator, y):
 
 @pytest.mark.parametrize("method", ["guided", "nsga2"])
 def test_the_body_is_not_used_in_pieces(method):
-    front = fit(np.exp(X[:, 0]) + X[:, 1], ["add", "mul", "wave(x) = sin(exp(x))"], method=method).front_
+    front = fit(np.exp(X[:, 0]) + 9 * np.sin(np.exp(X[:, 1])), ["add", "mul", "wave(x) = sin(exp(x))"], method=method).front_
     assert any("sin(exp(" in str(formula) for formula in front)
     assert all(str(formula).count("exp(") == str(formula).count("sin(exp(") for formula in front)
 

@@ -10,7 +10,7 @@ use parsimon_tree::{Node, Tree, subtree};
 
 use crate::infix::{self, parse_with};
 use crate::oracle::{arguments, evaluate, fold};
-use crate::{Bounds, Interval, Op, Token, constants, variables};
+use crate::{Bounds, Interval, Op, Token, Write, constants, variables};
 
 /// How many operators of each arity may be defined.
 const SLOTS: usize = 8;
@@ -171,6 +171,39 @@ impl Definitions {
         }
         spelled
     }
+
+    /// The formula with a call wherever a body stands in it as written.
+    pub fn abbreviate(&self, formula: &[Node]) -> Tree {
+        let (mut short, mut next, mut index) = (Tree::from(formula), Tree::default(), 0);
+        while index < short.len() && formula.len() <= MAX_SPELLED {
+            // The later definitions first, since they may hold the earlier.
+            let call = self.all().iter().rev().find_map(|Definition { op, body, .. }| {
+                Some((*op, inputs_of(body, subtree(&short, index)).filter(|_| body.len() > 1)?))
+            });
+            if let Some((op, inputs)) = call {
+                let write = |tree: &mut Tree| inputs.iter().flatten().for_each(|input| tree.append(input));
+                next.replace_with(&short, index, |next| next.call(op, write));
+                std::mem::swap(&mut short, &mut next);
+            }
+            index += 1;
+        }
+        short
+    }
+}
+
+/// What the arguments of `body` would be if `formula` were its spelled-out call.
+fn inputs_of<'a>(body: &[Node], mut formula: &'a [Node]) -> Option<[Option<&'a [Node]>; 2]> {
+    let mut inputs = [None; 2];
+    for token in body.iter().map(Token::of) {
+        let (own, whole) = (Token::of(formula.first()?), subtree(formula, 0));
+        let (is_same, length) = match token {
+            Token::Variable(place) => (*inputs[place].get_or_insert(whole) == whole, whole.len()),
+            Token::Literal(value) => (own.number() == Some(value), 1),
+            _ => (own == token, 1),
+        };
+        formula = is_same.then(|| &formula[length..])?;
+    }
+    Some(inputs)
 }
 
 fn substitute(body: &[Node], inputs: [&[Node]; 2], tree: &mut Tree) {

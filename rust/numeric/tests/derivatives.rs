@@ -29,13 +29,13 @@ fn derivatives_agree_with_finite_differences() {
                     assert!((slope - fine).abs() < 1e-5 * fine.abs(), "{slope} against {fine} in {formula:?}");
                     for above in parsimon_tree::ancestors(&formula, position) {
                         let Token::Call(op) = Token::of(&formula[above]) else { unreachable!() };
-                        checked[op as usize] += 1;
+                        checked[op.number()] += 1;
                     }
                 }
             }
         }
     }
-    assert!(Op::ALL.iter().all(|&op| op == Op::Step || checked[op as usize] > 500), "{checked:?}");
+    assert!(Op::ALL.iter().all(|&op| op == Op::Step || checked[op.number()] > 500), "{checked:?}");
 }
 
 #[test]

@@ -7,11 +7,11 @@ use parsimon_numeric::fit::{Effort, Fitter};
 use parsimon_numeric::{Loss, LossKind, Machine, Real, Sample, Token};
 
 /// A residual is wild if it is this many times the width of the middle three quarters of the targets.
-const WILD: f64 = 5.0;
+const WILD: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 enum Noise {
-    /// Of unknown size, under a loss that grows as this power of the residual.
+    /// Of unknown size. The error counts as a sum of the residuals to this power.
     Estimated { order: f64 },
     /// The error is the negative log-likelihood itself. Less than `enough` of it is no gain.
     Known { rows: f64, enough: f64 },
@@ -68,29 +68,33 @@ impl Likelihood {
     /// The counterpart of this Gaussian likelihood under the sample's loss.
     fn under(self, sample: Sample<f64>, epsilon: f64) -> Self {
         let (kind, rows) = (sample.loss.kind().clone(), sample.rows() as f64);
-        let start = if let LossKind::Logistic = kind {
-            (self.constant / (1.0 - self.constant)).ln().clamp(-20.0, 20.0)
-        } else {
-            self.constant
+        let start = match kind {
+            LossKind::Logistic => (self.constant / (1.0 - self.constant)).ln().clamp(-20.0, 20.0),
+            LossKind::Absolute | LossKind::Huber { .. } => quantiles(sample.target(), [0.5])[0],
+            LossKind::Quantile { level } => quantiles(sample.target(), [level])[0],
+            _ => self.constant,
         };
         let mut formula = [Token::Constant(start).node()];
         let total = Fitter::default().fit(&mut formula, &sample, Effort::new(100, 1e-9)).unwrap_or(f64::NAN);
-        let noise = match kind {
-            LossKind::Logistic => Noise::Known { rows, enough: sample.loss.enough() },
-            LossKind::Absolute | LossKind::Quantile { .. } => Noise::Estimated { order: 1.0 },
-            // Its residuals lie on both sides of delta.
-            LossKind::Huber { .. } => Noise::Estimated { order: 1.4 },
-            LossKind::Expression(_) | LossKind::Function(_) => {
-                Noise::Estimated { order: order(&sample, (self.total / rows).sqrt()) }
-            }
-            _ => Noise::Estimated { order: 2.0 },
+        // How fast the loss grows with a small residual, and the order that makes its evidence right.
+        let (growth, order) = match kind {
+            LossKind::Absolute => (1.0, 1.0),
+            // Few rows bear on an outer quantile. This follows the ratio of likelihoods under Gaussian noise.
+            LossKind::Quantile { level } => (1.0, 1.2 * (4.0 * level * (1.0 - level)).powf(-0.66)),
+            LossKind::Huber { .. } => (2.0, 1.4),
+            LossKind::Expression(_) | LossKind::Function(_) => [growth(&sample, (self.total / rows).sqrt()); 2].into(),
+            _ => (2.0, 2.0),
         };
-        let like = Self { constant: formula[0].value, total, noise, ..self };
-        // The deviance is a difference of large terms.
-        let cancelling = if let LossKind::Poisson { .. } = kind { epsilon * self.constant * rows } else { 0.0 };
-        let counterpart =
-            |error: f64| like.error(error / self.total.max(self.floor)).max(cancelling).max(f64::MIN_POSITIVE);
-        Self { floor: counterpart(self.floor), grain: counterpart(self.grain), ..like }
+        let (noise, least) = match kind {
+            LossKind::Logistic => (Noise::Known { rows, enough: sample.loss.enough() }, 0.0),
+            // The deviance is a difference of large terms.
+            LossKind::Poisson { .. } => (Noise::Estimated { order }, epsilon * self.constant * rows),
+            _ => (Noise::Estimated { order }, 0.0),
+        };
+        let [floor, grain] = [self.floor, self.grain].map(|squares| {
+            (total * (squares / self.total.max(self.floor)).powf(growth / 2.0)).max(least).max(f64::MIN_POSITIVE)
+        });
+        Self { constant: formula[0].value, total, floor, grain, noise, ..self }
     }
 
     /// The share of the variance that an error leaves unexplained.
@@ -128,7 +132,7 @@ impl Likelihood {
 }
 
 /// The power of the residual that the loss grows as, for residuals that are small beside the target's `spread`.
-fn order(sample: &Sample<f64>, spread: f64) -> f64 {
+fn growth(sample: &Sample<f64>, spread: f64) -> f64 {
     let mut probe = Sample::<f64>::new(1, sample.rows());
     probe.set_target(sample.target().iter().copied());
     probe.loss = sample.loss.clone();
@@ -136,14 +140,17 @@ fn order(sample: &Sample<f64>, spread: f64) -> f64 {
         probe.set_input(0, sample.target().iter().map(|y| y + share * spread));
         Machine::default().error(&[Token::Variable(0).node()], &probe)
     });
-    Some((far / near).log2()).filter(|order| (0.5..=8.0).contains(order)).unwrap_or(2.0)
+    Some((far / near).log2()).filter(|power| (0.5..=8.0).contains(power)).unwrap_or(2.0)
 }
 
 /// The size from which a residual is wild, if any target lies that far from the middle.
 pub fn reach(targets: &[f64]) -> Option<f64> {
-    let mut sorted = targets.to_vec();
-    sorted.sort_unstable_by(f64::total_cmp);
-    let (least, greatest) = (*sorted.first()?, *sorted.last()?);
-    let (low, high) = (sorted[sorted.len() / 8], sorted[sorted.len() - 1 - sorted.len() / 8]);
+    let [least, low, high, greatest] = quantiles(targets, [0.0, 0.125, 0.875, 1.0]);
     Some(WILD * (high - low)).filter(|&reach| reach > 0.0 && (greatest - high).max(low - least) > reach)
+}
+
+fn quantiles<const COUNT: usize>(values: &[f64], levels: [f64; COUNT]) -> [f64; COUNT] {
+    let mut sorted = values.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    levels.map(|level| sorted[(level * (sorted.len() - 1) as f64).round() as usize])
 }

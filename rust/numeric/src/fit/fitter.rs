@@ -154,8 +154,9 @@ impl<T: Real> Fitter<T> {
             if is_current && (promised <= 2.0 * effort.tolerance * error || is_hopeless) {
                 return Some(error - promised);
             }
-            let (kept, reached) = [1.0, 0.25, 0.25, 0.0].into_iter().find_map(|kept| {
-                self.retreat(formula, kept);
+            let stride = if promised < 0.03 * error { sample.loss.stride() } else { 1.0 };
+            let (kept, reached) = [stride, 0.25, 0.25, 0.0].into_iter().find_map(|kept| {
+                self.scale_step(formula, kept);
                 Some((kept, self.sum_equations(formula, sample).filter(|&reached| reached <= error)?))
             })?;
             error = reached;
@@ -167,8 +168,8 @@ impl<T: Real> Fitter<T> {
         Some(error)
     }
 
-    /// Keeps only a share of the weights' latest step.
-    fn retreat(&self, formula: &mut [Node], kept: f64) {
+    /// Keeps so much of the weights' latest step.
+    fn scale_step(&self, formula: &mut [Node], kept: f64) {
         for (&position, &before) in self.positions.iter().zip(&self.before) {
             let value = &mut formula[position].value;
             *value = if kept == 0.0 { before } else { before + kept * (*value - before) };

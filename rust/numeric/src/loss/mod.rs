@@ -124,7 +124,7 @@ impl Loss {
         }
     }
 
-    /// The robust losses, growing only as a logarithm for residuals beyond `reach`. The others as they are.
+    /// The robust losses, levelling off for residuals beyond `reach`. The others as they are.
     /// Even a linear loss pays well for a spike that passes through one wild target.
     pub fn tempered(&self, reach: f64) -> Self {
         let cap = match self.kind {
@@ -146,6 +146,11 @@ impl Loss {
     /// A mean loss beyond which the slope says too little, and a fit does better to start from small weights.
     pub(crate) fn plateau(&self) -> f64 {
         if matches!(self.kind, LossKind::Logistic) { 0.8 } else { f64::INFINITY }
+    }
+
+    /// How far beyond a parabola's optimum to step, once the gains are small. One that clears a kink is far too stiff.
+    pub(crate) fn stride(&self) -> f64 {
+        if matches!(self.kind, LossKind::Absolute | LossKind::Quantile { .. }) { 2.5 } else { 1.0 }
     }
 
     /// An error at which a fit stops. Log-odds that separate the classes would otherwise grow without end.

@@ -42,8 +42,8 @@ pub(super) fn compile(kind: &LossKind, cap: Option<f64>) -> [Tape; 2] {
 
 fn temper<'a>(draft: &'a Draft<'a>, Shape { value, pull, stiffness }: Shape<'a>, cap: f64) -> Shape<'a> {
     let excess = (value / cap).combine(Op::Max, draft.one());
-    let value = value.combine(Op::Min, draft.number(cap)) + excess.apply(Op::Log) * cap;
-    Shape { value, pull: pull / excess, stiffness: stiffness / excess }
+    let value = value.combine(Op::Min, draft.number(cap)) + (excess - 1.0) / excess * cap;
+    Shape { value, pull: pull / (excess * excess), stiffness: stiffness / (excess * excess) }
 }
 
 fn shape<'a>(draft: &'a Draft<'a>, kind: &LossKind) -> Shape<'a> {
@@ -53,6 +53,12 @@ fn shape<'a>(draft: &'a Draft<'a>, kind: &LossKind) -> Shape<'a> {
     let distance = residual.apply(Op::Abs);
     let blurred = distance.combine(Op::Max, blur);
     let towards_target = |value, stiffness| Shape { value, pull: residual * stiffness, stiffness };
+    // The parabola that touches both flanks, and so never overshoots.
+    let kinked = |level: f64, factor: f64| Shape {
+        value: (distance * 0.5 + residual * (level - 0.5)) * factor,
+        pull: residual / blurred * (factor / 4.0) + (level - 0.5) * factor / 2.0,
+        stiffness: draft.number(factor / 4.0) / blurred,
+    };
     // The secant to the target is stiff enough where the second derivative is not, as on the flanks of a kink.
     let differentiated = |[value, slope, curvature]: [Term<'a>; 3]| Shape {
         value,
@@ -61,15 +67,12 @@ fn shape<'a>(draft: &'a Draft<'a>, kind: &LossKind) -> Shape<'a> {
     };
     match *kind {
         LossKind::Squared | LossKind::Relative => towards_target(residual * residual, draft.one()),
-        LossKind::Absolute => towards_target(distance, draft.number(0.5) / blurred),
+        LossKind::Absolute => kinked(0.5, 2.0),
         LossKind::Huber { delta } => {
             let inside = distance.combine(Op::Min, draft.number(delta));
             towards_target(inside * (distance - inside * 0.5), draft.number(delta / 2.0) / at_least(distance, delta))
         }
-        LossKind::Quantile { level } => {
-            let even = towards_target(distance * 0.5, draft.number(0.25) / blurred);
-            Shape { value: even.value + residual * (level - 0.5), pull: even.pull + (level - 0.5) / 2.0, ..even }
-        }
+        LossKind::Quantile { level } => kinked(level, 1.0),
         LossKind::Poisson { floor } => {
             let mean = at_least(prediction, floor);
             let (gap, stiffness) = (y - mean, draft.one() / mean);
