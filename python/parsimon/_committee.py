@@ -1,0 +1,140 @@
+"""How a forecaster comes to one formula.
+
+A validation stretch is short, so the search that wins on it has mostly been lucky. The mean of all that did about as
+well is a better forecast, and one more search puts that mean into a formula.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from parsimon._lags import Series
+from parsimon._search import Rows
+from parsimon._searches import Job, Searches
+from parsimon._table import Vector
+from parsimon.formula import Formula
+from parsimon.front import Front
+from parsimon.history import History
+
+_THRESHOLD_OPERATORS = ("add", "sub", "min", "max")
+"""These make linear pieces, which have no poles and keep their slope where a series leaves the range seen so far."""
+_DECISIVE = 0.7
+"""An error under this share of another is better by more than luck."""
+_NEGLIGIBLE = 0.01
+"""The share of the squared error that a shorter formula may give up."""
+_GENERATIONS = 40
+_SEARCHES_TO_CONCLUDE = 3
+"""The time to keep for the conclusion."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    formula: Formula
+    history: History
+    window: int
+    is_threshold: bool
+    error: float
+    """On the validation data."""
+
+
+@dataclass(frozen=True)
+class Committee:
+    members: list[Candidate]
+    """The best first."""
+    window: int
+    """The shortest of those tried that has every lag that a member reads."""
+    window_errors: dict[int, float]
+
+    @classmethod
+    def elected(
+        cls, searches: Searches, series: Series, split: int, windows: Sequence[int], restarts: int
+    ) -> "Committee":
+        """Searches the values before `split`, and judges on the rest."""
+        candidates = sorted(_candidates(searches, series, split, windows, restarts), key=lambda each: each.error)
+        thresholds = [each for each in candidates if each.is_threshold]
+        rivals = thresholds if thresholds and candidates[0].error >= _DECISIVE * thresholds[0].error else candidates
+        members = [each for each in rivals if _DECISIVE * each.error <= rivals[0].error]
+        lags = [
+            series.lags(each.window)[variable][1] for each in members for variable in each.formula._expression.columns
+        ]
+        window = min(window for window in windows if window >= max(lags, default=0))
+        return cls(members, window, dict(sorted({each.window: each.error for each in reversed(candidates)}.items())))
+
+    def conclude(self, searches: Searches, series: Series) -> tuple[Vector, Front]:
+        """The one-step forecasts of the formula that sums up the members, and its front, refitted to the whole series."""
+        rows, formulas = series.rows(self.window), [member.formula for member in self.members]
+        forecasts = np.array([_forecasts(formula, rows) for formula in formulas])
+        settings: dict[str, Any] = {"patience": None, "choice": None}
+        if all(member.is_threshold for member in self.members):
+            settings["operators"] = _THRESHOLD_OPERATORS
+        usable = [formula for formula, each in zip(formulas, forecasts, strict=True) if np.isfinite(each).all()]
+        mean = np.ma.masked_invalid(forecasts).mean(axis=0).filled(rows.y)
+        changes = settings | {"loss": "squared", "initial_formulas": usable, "max_generations": _GENERATIONS}
+        summaries = searches.run_afresh(Job(replace(rows, y=mean), changes=changes), 0.8).front
+        is_close = summaries.losses <= summaries.losses[-1] + _NEGLIGIBLE * np.mean((mean - rows.y) ** 2)
+        summary = summaries[int(is_close.argmax())]
+
+        # A search this small only refits, but unlike `Formula.fit` it keeps to the loss and the prior knowledge.
+        changes = settings | {
+            "initial_formulas": summaries,
+            "max_generations": 1,
+            "population_size": len(summaries) + 1,
+        }
+        front = searches.run_afresh(Job(rows, changes=changes | _loss(searches)), 1).front
+        if (choice := searches.parameters.choice) not in (None, "validation"):
+            chosen = front.index_by(choice)
+        else:
+            chosen = max((place for place, each in enumerate(front) if each.length <= summary.length), default=0)
+        return _forecasts(summary, rows), replace(front, chosen=chosen)
+
+
+def root_mean_square(errors: Vector) -> float:
+    """Infinite if any is undefined."""
+    with np.errstate(all="ignore"):
+        return float(np.nan_to_num(np.sqrt(np.mean(errors**2)), nan=np.inf, posinf=np.inf))
+
+
+def _candidates(
+    searches: Searches, series: Series, split: int, windows: Sequence[int], restarts: int
+) -> list[Candidate]:
+    parameters = searches.parameters
+    shared = _loss(searches) | {"choice": "description_length"}
+    if parameters.max_time is None and parameters.max_generations is None:
+        shared["max_generations"] = _GENERATIONS
+    # Unless the user has said what to build from, each window has its restarts on thresholds, and one more on everything.
+    is_free = parameters.operators is None and parameters.template is None and not parameters.initial_formulas
+    plan = [(restart, window) for restart in range(restarts + is_free) for window in reversed(windows)]
+    candidates: list[Candidate] = []
+    for done, (restart, window) in enumerate(plan):
+        if candidates and (searches.interruption is not None or searches.time_left() == 0):
+            break
+        is_threshold = is_free and restart != 1
+        changes = shared | {"random_state": _restarted(parameters.random_state, restart)}
+        if is_threshold:
+            changes["operators"] = _THRESHOLD_OPERATORS
+        validation = series.rows(window, split)
+        job = Job(series.rows(window, 0, split), validation, changes, f"window{window}.{restart}")
+        result = searches.run(job, 1 / (len(plan) - done + _SEARCHES_TO_CONCLUDE))
+        formula = result.front[result.front.chosen]
+        error = root_mean_square(_forecasts(formula, validation) - validation.y)
+        candidates.append(Candidate(formula, result.history, window, is_threshold, error))
+    return candidates
+
+
+def _loss(searches: Searches) -> dict[str, Any]:
+    """Forecasts are judged by their squared error, also where the noise grows with the value."""
+    return {"loss": searches.parameters.loss or "squared"}
+
+
+def _restarted(random_state: Any, restart: int) -> Any:
+    """A stream gives each search other numbers by itself."""
+    if not isinstance(random_state, int | np.integer):
+        return random_state
+    return int(np.random.SeedSequence([int(random_state), restart]).generate_state(1)[0])
+
+
+def _forecasts(formula: Formula, rows: Rows) -> Vector:
+    columns = dict(zip(rows.table.schema.names or (), rows.table.values.T, strict=True))
+    return formula._inputs(columns).evaluate(formula._expression)[0]

@@ -1,0 +1,67 @@
+"""A series, with others beside it, as a table of windows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from parsimon._schema import Schema
+from parsimon._search import Rows
+from parsimon._table import Table, Vector
+
+
+@dataclass(frozen=True)
+class Series:
+    values: Vector
+    others: Table
+    """A row for each value, and no columns if there are no other series."""
+    name: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def lags(self, window: int) -> list[tuple[int | None, int]]:
+        """For each column of a window, the other series that it reads, or None for this one, and how far back."""
+        own: list[tuple[int | None, int]] = [(None, lag) for lag in range(window, 0, -1)]
+        return own + [(other, lag) for other in range(self.others.values.shape[1]) for lag in range(window, -1, -1)]
+
+    def column(self, other: int | None, lag: int, start: int, stop: int | None = None) -> Vector:
+        """A view of what a series was, `lag` steps before each of these times."""
+        values = self.values if other is None else self.others.values[:, other]
+        return np.asarray(values[start - lag : (stop or len(self)) - lag])
+
+    def rows(self, window: int, start: int = 0, stop: int | None = None) -> Rows:
+        """A row for each of these times that has a whole window before it."""
+        start, lags, name = max(start, window), self.lags(window), self.others.schema.name
+        names = tuple(f"lag{lag}" if other is None else f"{name(other)}_lag{lag}" for other, lag in lags)
+        values = np.array([self.column(other, lag, start, stop) for other, lag in lags]).T
+        return Rows(Table(values, Schema(names, names, target=self.name)), self.values[start:stop])
+
+    def followed_by(self, values: Vector, others: Vector) -> "Series":
+        table = Table(np.vstack([self.others.values, others]), self.others.schema)
+        return Series(np.concatenate([self.values, values]), table, self.name)
+
+    def last(self, count: int) -> "Series":
+        table = Table(self.others.values[-count:].copy(), self.others.schema)
+        return Series(self.values[-count:].copy(), table, self.name)
+
+
+@dataclass(frozen=True)
+class Autoregression:
+    """The linear baseline, on the series' own past."""
+
+    weights: Vector
+    """The oldest lag first."""
+    intercept: float
+
+    @classmethod
+    def fit(cls, values: Vector, order: int) -> "Autoregression":
+        windows = sliding_window_view(values, order + 1)
+        means = windows.mean(axis=0)
+        centred = windows - means
+        weights = np.linalg.lstsq(centred[:, :-1], centred[:, -1])[0]
+        return cls(weights, float(means[-1] - means[:-1] @ weights))
+
+    def along(self, values: Vector, start: int) -> Vector:
+        """The one-step forecasts of `values[start:]`."""
+        return np.correlate(values[start - len(self.weights) : -1], self.weights) + self.intercept

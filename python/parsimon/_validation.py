@@ -1,0 +1,59 @@
+"""Validation data: given apart from the training data, or held out of them."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon._parameters import Parameters
+from parsimon._search import Rows
+from parsimon._table import Table, read_frame, stack
+
+DEFAULT_FRACTION = 0.2
+
+
+def validation_fraction(parameters: Parameters) -> float | None:
+    """The share of the rows to hold out, if any."""
+    fraction = parameters.validation_fraction
+    if fraction is None:
+        is_needed = parameters.patience is not None or parameters.choice == "validation"
+        return DEFAULT_FRACTION if is_needed else None
+    if not (isinstance(fraction, Real) and 0 < fraction < 1):
+        raise ValueError(f"validation_fraction must be between 0 and 1, such as 0.2, not {fraction!r}")
+    return float(fraction)
+
+
+def hold_out(rows: Rows, kinds: NDArray[np.intp], fraction: float) -> tuple[Rows, Rows]:
+    """The rows to fit, and a `fraction` of each kind to validate on.
+
+    The draw ignores `random_state`, since a run that is continued without one must get the same rows.
+    """
+    count = len(kinds)
+    order = np.random.RandomState(0).permutation(count)
+    order = order if rows.weights is None else order[rows.weights[order] > 0]
+    is_held = np.zeros(count, bool)
+    for kind in np.unique(kinds):
+        members = order[kinds[order] == kind]
+        is_held[members[1:][: round(fraction * len(members))]] = True
+    if not is_held.any():
+        raise ValueError(f"X has {count} sample(s), too few to hold out a share of {fraction} for validation")
+    return _take(rows, ~is_held), _take(rows, is_held)
+
+
+def _take(rows: Rows, which: NDArray[np.bool_]) -> Rows:
+    weights, sigma = (None if values is None else values[which] for values in (rows.weights, rows.sigma))
+    return Rows(Table(rows.table.values[which], rows.table.schema), rows.y[which], weights, sigma)
+
+
+def read_like(table: Table, X: Any, what: str) -> Table:
+    """Another table with the variables of `table`: in its order, with its categories and its origins of time."""
+    schema, width = table.schema, table.values.shape[1]
+    try:
+        frame = read_frame(X, schema)
+        if schema.columns is None and len(frame.names) != width:
+            raise ValueError(f"it has {len(frame.names)} column(s), and should have {width}")
+        features = [schema.require(schema.name(variable), frame.places) for variable in range(width)]
+        return Table(stack(frame, features, schema.levels), schema)
+    except ValueError as error:
+        raise ValueError(f"{what} cannot be read like the table of the fit: {error}") from None
