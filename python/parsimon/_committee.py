@@ -6,6 +6,7 @@ well is a better forecast, and one more search puts that mean into a formula.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,9 @@ class Candidate:
     error: float
     """On the validation data."""
 
+    def rank(self) -> tuple[float, int]:
+        return self.error, self.window
+
 
 @dataclass(frozen=True)
 class Committee:
@@ -52,10 +56,10 @@ class Committee:
         cls, searches: Searches, series: Series, split: int, windows: Sequence[int], restarts: int
     ) -> "Committee":
         """Searches the values before `split`, and judges on the rest."""
-        candidates = sorted(_candidates(searches, series, split, windows, restarts), key=lambda each: each.error)
+        candidates = sorted(_candidates(searches, series, split, windows, restarts), key=Candidate.rank)
         thresholds = [each for each in candidates if each.is_threshold]
         rivals = thresholds if thresholds and candidates[0].error >= _DECISIVE * thresholds[0].error else candidates
-        members = [each for each in rivals if _DECISIVE * each.error <= rivals[0].error]
+        members = [each for each in rivals if _DECISIVE * each.error < rivals[0].error] or rivals[:1]
         lags = [
             series.lags(each.window)[variable][1] for each in members for variable in each.formula._expression.columns
         ]
@@ -63,31 +67,30 @@ class Committee:
         return cls(members, window, dict(sorted({each.window: each.error for each in reversed(candidates)}.items())))
 
     def conclude(self, searches: Searches, series: Series) -> tuple[Vector, Front]:
-        """The one-step forecasts of the formula that sums up the members, and its front, refitted to the whole series."""
+        """The forecasts of the formula that sums up the members, and its front once refitted to the whole series."""
         rows, formulas = series.rows(self.window), [member.formula for member in self.members]
         forecasts = np.array([_forecasts(formula, rows) for formula in formulas])
-        settings: dict[str, Any] = {"patience": None, "choice": None}
-        if all(member.is_threshold for member in self.members):
-            settings["operators"] = _THRESHOLD_OPERATORS
-        usable = [formula for formula, each in zip(formulas, forecasts, strict=True) if np.isfinite(each).all()]
         mean = np.ma.masked_invalid(forecasts).mean(axis=0).filled(rows.y)
-        changes = settings | {"loss": "squared", "initial_formulas": usable, "max_generations": _GENERATIONS}
-        summaries = searches.run_afresh(Job(replace(rows, y=mean), changes=changes), 0.8).front
-        is_close = summaries.losses <= summaries.losses[-1] + _NEGLIGIBLE * np.mean((mean - rows.y) ** 2)
-        summary = summaries[int(is_close.argmax())]
 
+        def front_from(seeds: Sequence[Formula], y: Vector, share: float, **changes: Any) -> Front:
+            changes |= {"initial_formulas": seeds, "patience": None, "choice": None}
+            if all(member.is_threshold for member in self.members):
+                changes["operators"] = _THRESHOLD_OPERATORS
+            front = searches.run_afresh(Job(replace(rows, y=y), changes=changes), share).front
+            gaps = np.array([root_mean_square(_forecasts(formula, rows) - mean) for formula in front]) ** 2
+            return replace(
+                front, chosen=int(np.argmax(gaps <= gaps.min() + _NEGLIGIBLE * np.mean((mean - rows.y) ** 2)))
+            )
+
+        defined = list(compress(formulas, np.isfinite(forecasts).all(axis=1)))
+        summaries = front_from(defined, mean, 0.8, loss="squared", max_generations=_GENERATIONS)
         # A search this small only refits, but unlike `Formula.fit` it keeps to the loss and the prior knowledge.
-        changes = settings | {
-            "initial_formulas": summaries,
-            "max_generations": 1,
-            "population_size": len(summaries) + 1,
-        }
-        front = searches.run_afresh(Job(rows, changes=changes | _loss(searches)), 1).front
+        front = front_from(
+            summaries, rows.y, 1, **_loss(searches), max_generations=1, population_size=len(summaries) + 1
+        )
         if (choice := searches.parameters.choice) not in (None, "validation"):
-            chosen = front.index_by(choice)
-        else:
-            chosen = max((place for place, each in enumerate(front) if each.length <= summary.length), default=0)
-        return _forecasts(summary, rows), replace(front, chosen=chosen)
+            front = replace(front, chosen=front.index_by(choice))
+        return _forecasts(summaries[summaries.chosen], rows), front
 
 
 def root_mean_square(errors: Vector) -> float:
@@ -103,7 +106,7 @@ def _candidates(
     shared = _loss(searches) | {"choice": "description_length"}
     if parameters.max_time is None and parameters.max_generations is None:
         shared["max_generations"] = _GENERATIONS
-    # Unless the user has said what to build from, each window has its restarts on thresholds, and one more on everything.
+    # Unless the user has said what to build from, the restarts use thresholds, and one more search uses every operator.
     is_free = parameters.operators is None and parameters.template is None and not parameters.initial_formulas
     plan = [(restart, window) for restart in range(restarts + is_free) for window in reversed(windows)]
     candidates: list[Candidate] = []

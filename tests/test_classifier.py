@@ -1,0 +1,109 @@
+"""Labels, probabilities and class weights."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from parsimon import Formula, SymbolicClassifier
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss, recall_score
+
+RNG = np.random.default_rng(0)
+X, X_TEST = RNG.uniform(-2, 2, (2, 600, 3))
+
+
+def rings(X):
+    return np.digitize(X[:, 0] ** 2 + X[:, 1] ** 2, [1.5, 3.5])
+
+
+def fit(X, y, sample_weight=None, **settings):
+    defaults = {"max_generations": 3, "population_size": 50, "random_state": 0, "n_jobs": 1}
+    return SymbolicClassifier(**defaults | settings).fit(X, y, sample_weight)
+
+
+def test_the_formula_is_the_log_odds_that_logistic_regression_finds():
+    y = RNG.random(600) < expit(2 * X[:, 0] - 1.3 * X[:, 2] + 0.7)
+    classifier, reference = fit(X, y), LogisticRegression(C=1e9).fit(X[:, [0, 2]], y)
+    np.testing.assert_allclose(classifier.predict_proba(X), reference.predict_proba(X[:, [0, 2]]), atol=0.04)
+    np.testing.assert_allclose(classifier.predict_proba(X)[:, 1], expit(classifier.model_.predict(X)))
+    assert classifier.model_.loss == pytest.approx(log_loss(y, classifier.predict_proba(X)))
+    assert classifier.model_.summary().startswith("log-odds of True = ")
+
+
+def test_each_of_several_classes_has_its_formula():
+    classifier = fit(X, np.array(["core", "ring", "sky"])[rings(X)], max_generations=30)
+    odds = np.column_stack([formula.predict(X_TEST) for formula in classifier.model_])
+    assert classifier.score(X_TEST, classifier.classes_[rings(X_TEST)]) > 0.9
+    np.testing.assert_array_equal(classifier.decision_function(X_TEST), odds)
+    np.testing.assert_allclose(classifier.predict_proba(X_TEST), expit(odds) / expit(odds).sum(axis=1, keepdims=True))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda is_on: is_on,
+        lambda is_on: np.where(is_on, 7.0, -1.0),
+        lambda is_on: np.where(is_on, "on", "off").tolist(),
+        lambda is_on: np.datetime64("2024-01-01") + is_on.astype(int),
+        lambda is_on: pd.Series(is_on, dtype="boolean"),
+        lambda is_on: pd.Series(is_on.astype(int), dtype=object),
+        lambda is_on: pd.Series(np.where(is_on, "on", "off"), dtype="category"),
+        lambda is_on: pd.DataFrame({"state": np.where(is_on, "on", "off")}),
+        lambda is_on: pl.Series(np.where(is_on, "on", "off")),
+    ],
+)
+def test_any_label_comes_back_as_it_went_in(make):
+    inputs = np.sign(X[:60]) + X[:60]
+    y = make(inputs[:, 1] > 0)
+    assert fit(inputs, y).predict(inputs).tolist() == np.ravel(np.asarray(y)).tolist()
+
+
+def test_a_class_weight_is_a_weight_on_each_row_of_the_class():
+    y = RNG.random(600) < expit(1.5 * X[:, 0] - 3)
+    balanced = fit(X, y, class_weight="balanced")
+    assert recall_score(y, balanced.predict(X)) > 0.7 > recall_score(y, fit(X, y).predict(X))
+    assert fit(X, y, class_weight={True: 4}).front_ == fit(X, y, np.where(y, 4, 1)).front_
+
+
+def test_where_the_formula_is_undefined_a_simpler_one_stands_in():
+    positive = np.exp(2 * X[:, :1])
+    y = RNG.random(600) < expit(2 * np.log(positive[:, 0]))
+    classifier = fit(positive, y, operators=["log"], initial_formulas=["2.0*log(x0)"])
+    assert "log" in str(classifier.model_)
+    with pytest.warns(RuntimeWarning, match=r"not finite on 2 row\(s\), from row 1 on"):
+        probabilities = classifier.predict_proba([[1.0], [-1.0], [0.0]])
+    assert probabilities[0, 1] == pytest.approx(expit(Formula.parse(str(classifier.model_)).predict([[1.0]])[0]))
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    with pytest.raises(ValueError, match="missing value"):
+        classifier.predict_proba([[np.nan]])
+
+
+def test_other_data_can_choose_the_formulas():
+    classifier = fit(X, rings(X)).choose(X=X_TEST, y=rings(X_TEST))
+    for label, front in enumerate(classifier.front_):
+        margins = [np.where(rings(X_TEST) == label, 1, -1) * formula.predict(X_TEST) for formula in front]
+        assert front.chosen == np.argmin(np.logaddexp(0, -np.array(margins)).mean(axis=1))
+    with pytest.raises(ValueError, match="y has 3 in row 0, and the classes are 0, 1, 2"):
+        classifier.choose(X=X[:1], y=[3])
+
+
+@pytest.mark.parametrize(
+    ("y", "settings", "cause"),
+    [
+        (["a", "a", "a"], {}, "1 class"),
+        ([0.1, 0.2, 0.3], {}, "continuous"),
+        (["a", None, "b"], {}, "missing value .* row 1"),
+        (pd.Series(["a", "b", None], dtype="string"), {}, "missing value .* row 2"),
+        (pd.Series(["a", 1, "b"]), {}, "all text or all numbers"),
+        ([0, 1], {}, "y has 2"),
+        ([0, 1, 1], {"class_weight": {"1": 2}}, "class_weight has '1'"),
+        ([0, 1, 1], {"class_weight": {1: -2}}, "negative"),
+        ([0, 1, 1], {"class_weight": "even"}, "balanced"),
+        ([0, 1, 1], {"loss": "squared"}, "logistic"),
+        ([0, 1, 2], {"monotonic": {"x0": 1}}, "two classes"),
+    ],
+)
+def test_bad_labels_and_settings_are_named(y, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        fit(X[:3], y, **settings)

@@ -1,0 +1,115 @@
+"""Windows, forecasts and baselines."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+from parsimon import SymbolicForecaster
+from statsmodels.datasets import sunspots
+from statsmodels.tsa.ar_model import AutoReg
+
+RNG = np.random.default_rng(0)
+
+
+def fit(series, X=None, **settings):
+    return SymbolicForecaster(**{"max_generations": 8, "random_state": 0, "n_jobs": 1} | settings).fit(series, X)
+
+
+def iterate(rule, start, count):
+    values = list(start)
+    while len(values) < count:
+        values.append(rule(values))
+    return np.array(values)
+
+
+def rms(errors):
+    return np.sqrt(np.mean(errors**2))
+
+
+def test_a_chaotic_map_is_named_with_its_window_and_continued():
+    series = iterate(lambda past: 1 - 1.4 * past[-1] ** 2 + 0.3 * past[-2], [0.1, 0.2], 110)
+    forecaster = fit(series[:100], window=[1, 2, 5], max_generations=20)
+    assert (forecaster.window_, set(forecaster.model_.variables)) == (2, {"lag1", "lag2"})
+    assert forecaster.window_errors_[1] > 0.01 > forecaster.window_errors_[2]
+    np.testing.assert_allclose(forecaster.predict(10), series[100:], atol=1e-6)
+
+
+def test_the_sunspots_are_forecast_better_than_by_the_baselines():
+    series = sunspots.load_pandas().data["SUNACTIVITY"].to_numpy()
+    forecaster = fit(series[:240], max_generations=None)
+    errors, window = forecaster.compare(series[240:]), forecaster.window_
+    by_hand = forecaster.model_.predict(sliding_window_view(series[240 - window : -1], window))
+    np.testing.assert_array_equal(forecaster.predict_along(series[240:]), by_hand)
+    assert forecaster.predict(1) == by_hand[0]
+    assert errors["formula"] == pytest.approx(rms(by_hand - series[240:]))
+    assert errors["formula"] < rms(AutoReg(series[:240], 9).fit().apply(series).resid[-69:])
+    assert forecaster.model_.length <= 30
+
+
+def test_the_baselines_are_the_last_value_and_least_squares():
+    series = iterate(lambda past: 0.9 * past[-1] - 0.5 * past[-3] + RNG.normal(5), [0, 0, 0], 150)
+    forecaster = fit(series[:100], window=3, restarts=1)
+    for errors, start, stop in [(forecaster.errors_, 80, 100), (forecaster.compare(series[100:]), 100, 150)]:
+        residuals = AutoReg(series[:start], 3).fit().apply(series[:stop]).resid[start - stop :]
+        assert errors["linear autoregression"] == pytest.approx(rms(residuals))
+        assert errors["last value"] == pytest.approx(rms(np.diff(series[start - 1 : stop])))
+    residuals = forecaster.model_.predict(sliding_window_view(series[:99], 3)) - series[3:100]
+    assert forecaster.model_.loss == pytest.approx(np.mean(residuals**2))
+
+
+def test_a_season_and_a_trend_carry_on_beyond_the_values_seen():
+    months = np.arange(180)
+    series = (100 + 3 * months) * (1 + 0.2 * np.tile(RNG.normal(size=12), 15)) + RNG.normal(0, 3, 180)
+    forecaster = fit(series[:96], max_generations=4)
+    errors = forecaster.compare(series[96:])
+    assert forecaster.window_ >= 13
+    assert errors["formula"] < errors["last value"] / 4
+    np.testing.assert_allclose(forecaster.predict(24), series[96:120], rtol=0.15)
+
+
+def test_other_series_are_read_now_and_in_the_past():
+    others = pd.DataFrame({"rain": RNG.uniform(0, 1, 90), "day": RNG.choice(["off", "work"], 90)})
+    rain, is_work = others["rain"].to_numpy(), others["day"].to_numpy() == "work"
+    series = iterate(lambda past: past[-1] / 2 + 3 * rain[len(past) - 2] + is_work[len(past)], [0, 0], 90)
+    forecaster = fit(series[:80], others[:80], window=[1, 2])
+    assert set(forecaster.model_.variables) == {"lag1", "rain_lag2", "day=work_lag0"}
+    np.testing.assert_allclose(forecaster.predict(10, others[80:].iloc[:, ::-1]), series[80:])
+    np.testing.assert_allclose(forecaster.predict_along(series[80:], others[80:]), series[80:])
+    with pytest.raises(ValueError, match="reads 'day=work_lag0', so it needs X"):
+        forecaster.predict(1)
+    with pytest.raises(ValueError, match=r"X has 10 row\(s\), and needs one for each of the 3"):
+        forecaster.predict(3, others[80:])
+
+
+def test_a_series_that_leads_needs_no_future_values_within_its_lead():
+    leader = pd.Series(RNG.normal(size=60), name="orders")
+    forecaster = fit(np.roll(leader, 2), leader, window=2)
+    np.testing.assert_allclose(forecaster.predict(2), leader[-2:])
+    with pytest.raises(ValueError, match="reads 'orders_lag2'"):
+        forecaster.predict(3)
+
+
+@pytest.mark.parametrize("rule", ["lag1**2", "sqrt(lag1 - 1)*2 - 0.1"])
+def test_a_forecast_that_runs_away_or_is_undefined_stays_finite(rule):
+    series = iterate(lambda past: eval(rule, {"sqrt": np.sqrt, "lag1": past[-1]}), [1.00001 if "**" in rule else 9], 8)
+    forecaster = fit(series, window=1, initial_formulas=[rule], choice="best_fit")
+    with pytest.warns(RuntimeWarning, match="undefined or runs away"):
+        forecasts = forecaster.predict(500)
+    assert forecasts[0] == pytest.approx(eval(rule, {"sqrt": np.sqrt, "lag1": series[-1]}), rel=0.01)
+    assert np.abs(forecasts).max() < 200 * series.max()
+
+
+@pytest.mark.parametrize(
+    ("series", "settings", "cause"),
+    [
+        ([1, 2, 3], {}, "too short"),
+        (range(20), {"window": 15}, "a window of 15 needs 17"),
+        (range(20), {"window": [2, 0]}, "window must be a whole number"),
+        (range(20), {"restarts": 0}, "restarts"),
+        ([1, 2, np.nan, 4, 5, 6], {}, "series has a missing value .* row 2"),
+        (np.ones((20, 2)), {}, "one number a row"),
+    ],
+)
+def test_a_bad_series_or_setting_is_named(series, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        fit(series, **settings)
