@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from matplotlib import pyplot
 from matplotlib.figure import Figure
-from parsimon import Formula, History, SymbolicRegressor, plot
+from parsimon import Formula, History, SymbolicForecaster, SymbolicRegressor, plot
 
 RNG = np.random.default_rng(0)
 X = {"$a^$": RNG.uniform(1, 2, 50), "b": RNG.uniform(1, 2, 50), "wood": RNG.choice(["ash", "elm", "oak"], 50)}
@@ -56,6 +56,15 @@ def test_the_effect_of_a_category_is_a_step(ax):
     assert np.diff(plot.effect(FORMULA, "wood=oak", X, Y, ax=ax).lines[0].get_ydata()) == pytest.approx(
         FORMULA.constants[1]
     )
+
+
+def test_a_forecast_is_drawn_along_what_followed_with_its_rivals_errors(ax):
+    forecaster = SymbolicForecaster(window=2, max_generations=1, random_state=0).fit(Y[:40])
+    observed, forecasts, *_ = plot.forecast(forecaster, Y[40:], times=range(40, 50), ax=ax).lines
+    np.testing.assert_array_equal(observed.get_data(), [range(40, 50), Y[40:]])
+    np.testing.assert_array_equal(forecasts.get_ydata(), forecaster.predict_along(Y[40:]))
+    last_value = f"last value, error {np.sqrt(np.mean(np.diff(Y[39:]) ** 2)):.3g}"
+    assert last_value in [text.get_text() for text in ax.get_legend().texts]
 
 
 def test_the_tree_keeps_its_operands_in_order(ax):

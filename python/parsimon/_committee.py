@@ -18,12 +18,13 @@ from parsimon._table import Vector
 from parsimon.formula import Formula
 from parsimon.front import Front
 from parsimon.history import History
+from parsimon.methods import NSGA2
 
 _THRESHOLD_OPERATORS = ("add", "sub", "min", "max")
 """These make linear pieces, which have no poles and keep their slope where a series leaves the range seen so far."""
 _DECISIVE = 0.7
 """An error under this share of another is better by more than luck."""
-_NEGLIGIBLE = 0.01
+_NEGLIGIBLE = 0.002
 """The share of the squared error that a shorter formula may give up."""
 _GENERATIONS = 40
 _SEARCHES_TO_CONCLUDE = 3
@@ -68,29 +69,29 @@ class Committee:
 
     def conclude(self, searches: Searches, series: Series) -> tuple[Vector, Front]:
         """The forecasts of the formula that sums up the members, and its front once refitted to the whole series."""
-        rows, formulas = series.rows(self.window), [member.formula for member in self.members]
+        rows = series.rows(self.window)
+        settings: dict[str, Any] = {"patience": None, "choice": None}
+        if all(member.is_threshold for member in self.members):
+            settings |= {"operators": _THRESHOLD_OPERATORS}
+        summaries = self._summaries(searches, rows, settings)
+        # A search this small only refits, but unlike `Formula.fit` it keeps to the loss and the prior knowledge.
+        refit = {"method": NSGA2(fitting_steps=20), "max_generations": 1, "population_size": max(2, len(summaries))}
+        changes = settings | _loss(searches) | refit | {"initial_formulas": summaries}
+        front = searches.run_afresh(Job(rows, changes=changes), 1).front
+        if (choice := searches.parameters.choice) in (None, "validation"):
+            choice = _successor(summaries[-1], front, rows)
+        return _forecasts(summaries[-1], rows), replace(front, chosen=front.index_by(choice))
+
+    def _summaries(self, searches: Searches, rows: Rows, settings: dict[str, Any]) -> Sequence[Formula]:
+        """Ever longer formulas for the members' mean forecast, up to the first that is close enough."""
+        formulas = [member.formula for member in self.members]
         forecasts = np.array([_forecasts(formula, rows) for formula in formulas])
         mean = np.ma.masked_invalid(forecasts).mean(axis=0).filled(rows.y)
-
-        def front_from(seeds: Sequence[Formula], y: Vector, share: float, **changes: Any) -> Front:
-            changes |= {"initial_formulas": seeds, "patience": None, "choice": None}
-            if all(member.is_threshold for member in self.members):
-                changes["operators"] = _THRESHOLD_OPERATORS
-            front = searches.run_afresh(Job(replace(rows, y=y), changes=changes), share).front
-            gaps = np.array([root_mean_square(_forecasts(formula, rows) - mean) for formula in front]) ** 2
-            return replace(
-                front, chosen=int(np.argmax(gaps <= gaps.min() + _NEGLIGIBLE * np.mean((mean - rows.y) ** 2)))
-            )
-
         defined = list(compress(formulas, np.isfinite(forecasts).all(axis=1)))
-        summaries = front_from(defined, mean, 0.8, loss="squared", max_generations=_GENERATIONS)
-        # A search this small only refits, but unlike `Formula.fit` it keeps to the loss and the prior knowledge.
-        front = front_from(
-            summaries, rows.y, 1, **_loss(searches), max_generations=1, population_size=len(summaries) + 1
-        )
-        if (choice := searches.parameters.choice) not in (None, "validation"):
-            front = replace(front, chosen=front.index_by(choice))
-        return _forecasts(summaries[summaries.chosen], rows), front
+        changes = settings | {"loss": "squared", "max_generations": _GENERATIONS, "initial_formulas": defined}
+        front = searches.run_afresh(Job(replace(rows, y=mean), changes=changes), 0.8).front
+        is_close = front.losses <= front.losses[-1] + _NEGLIGIBLE * np.mean((mean - rows.y) ** 2)
+        return front[: int(is_close.argmax()) + 1]
 
 
 def root_mean_square(errors: Vector) -> float:
@@ -124,6 +125,13 @@ def _candidates(
         error = root_mean_square(_forecasts(formula, validation) - validation.y)
         candidates.append(Candidate(formula, result.history, window, is_threshold, error))
     return candidates
+
+
+def _successor(summary: Formula, front: Front, rows: Rows) -> int:
+    """The most accurate that is no longer than `summary`, or if a refit has added nodes, the first that is as good."""
+    bar, *errors = (root_mean_square(_forecasts(formula, rows) - rows.y) for formula in [summary, *front])
+    as_short = (place for place, formula in enumerate(front) if formula.length <= summary.length)
+    return max([*as_short, int(np.argmax(np.array(errors) <= bar))])
 
 
 def _loss(searches: Searches) -> dict[str, Any]:

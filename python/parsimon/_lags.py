@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
 
 from parsimon._schema import Schema
 from parsimon._search import Rows
@@ -37,7 +38,7 @@ class Series:
         values = np.array([self.column(other, lag, start, stop) for other, lag in lags]).T
         return Rows(Table(values, Schema(names, names, target=self.name)), self.values[start:stop])
 
-    def followed_by(self, values: Vector, others: Vector) -> "Series":
+    def followed_by(self, values: Vector, others: ArrayLike) -> "Series":
         table = Table(np.vstack([self.others.values, others]), self.others.schema)
         return Series(np.concatenate([self.values, values]), table, self.name)
 

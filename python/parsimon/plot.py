@@ -1,6 +1,6 @@
-"""Plots of fronts, formulas and runs. Each draws on its `ax`, or else on a new figure, and returns the Axes."""
+"""Plots of fronts, formulas, forecasts and runs. Each draws on its `ax`, or on a new figure, and returns the Axes."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,13 +11,16 @@ from parsimon.formula import Formula
 from parsimon.front import Front
 from parsimon.history import History
 
+if TYPE_CHECKING:
+    from parsimon.forecaster import SymbolicForecaster
+
 try:
     from matplotlib.axes import Axes
     from matplotlib.ticker import MaxNLocator
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError("plots need matplotlib: pip install matplotlib", name=error.name) from None
 
-__all__ = ["effect", "front", "history", "predictions", "residuals", "tree"]
+__all__ = ["effect", "forecast", "front", "history", "predictions", "residuals", "tree"]
 
 _BLUE, _ORANGE, _GREY = "#2a78d6", "#d95f18", "#77756f"
 _MOST_POINTS = 5000
@@ -97,6 +100,21 @@ def effect(
     return ax
 
 
+def forecast(
+    forecaster: "SymbolicForecaster", continuation: Any, X: Any = None, *, times: Any = None, ax: Axes | None = None
+) -> Axes:
+    """What followed the fitted series, and its one-step forecasts. The legend has their error and the baselines'."""
+    forecasts, errors = forecaster.predict_along(continuation, X), forecaster.compare(continuation, X)
+    ax = _axes(ax, "step" if times is None else target_name(times) or "", _target(forecaster.model_, continuation))
+    times = np.arange(1, len(forecasts) + 1) if times is None else np.asarray(times)
+    ax.plot(times, read_vector(continuation, len(forecasts), "continuation"), "o", ms=3, color=_GREY, label="observed")
+    ax.plot(times, forecasts, color=_BLUE, label=f"formula, error {errors.pop('formula'):.3g}")
+    for name, error in errors.items():
+        ax.plot([], [], " ", label=f"{name}, error {error:.3g}")
+    ax.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderpad=0)
+    return ax
+
+
 def history(history: History, column: str = "best_error", *, ax: Axes | None = None) -> Axes:
     """One column of a history against the generation, with any restarts marked."""
     ax = _axes(ax, "generation", column.replace("_", " "))
@@ -104,7 +122,7 @@ def history(history: History, column: str = "best_error", *, ax: Axes | None = N
     for count, generation in enumerate(np.flatnonzero(np.diff(history["restarts"])) if "restarts" in history else []):
         ax.axvline(int(generation) + 1, color=_GREY, linewidth=0.6, linestyle=":", label=None if count else "restart")
         ax.legend(frameon=False, loc="lower right", bbox_to_anchor=(1, 1), borderpad=0)
-    if "error" in column:
+    if "error" in column or "loss" in column:
         _logarithmic(ax, history[column])
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return ax
