@@ -24,11 +24,19 @@ def fit(X, y, sample_weight=None, **settings):
 
 def test_the_formula_is_the_log_odds_that_logistic_regression_finds():
     y = RNG.random(600) < expit(2 * X[:, 0] - 1.3 * X[:, 2] + 0.7)
-    classifier, reference = fit(X, y), LogisticRegression(C=1e9).fit(X[:, [0, 2]], y)
-    np.testing.assert_allclose(classifier.predict_proba(X), reference.predict_proba(X[:, [0, 2]]), atol=0.04)
+    classifier, reference = fit(X, y, max_length=9), LogisticRegression(C=1e9).fit(X[:, [0, 2]], y)
+    np.testing.assert_allclose(classifier.predict_proba(X), reference.predict_proba(X[:, [0, 2]]), atol=0.02)
     np.testing.assert_allclose(classifier.predict_proba(X)[:, 1], expit(classifier.model_.predict(X)))
     assert classifier.model_.loss == pytest.approx(log_loss(y, classifier.predict_proba(X)))
     assert classifier.model_.summary().startswith("log-odds of True = ")
+
+
+def test_noise_gives_a_constant_and_a_rich_signal_a_longer_formula_than_the_description_length_allows():
+    rng = np.random.default_rng(1)
+    inputs = rng.normal(size=(4000, 12))
+    assert fit(inputs[:300], rng.random(300) < 0.5, max_generations=20).model_.variables == ()
+    front = fit(inputs, rng.random(4000) < expit(inputs @ (1.5 * 0.8 ** np.arange(12)))).front_
+    assert front.chosen > front.index_by("description_length")
 
 
 def test_each_of_several_classes_has_its_formula():

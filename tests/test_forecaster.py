@@ -89,14 +89,17 @@ def test_a_series_that_leads_needs_no_future_values_within_its_lead():
         forecaster.predict(3)
 
 
-@pytest.mark.parametrize("rule", ["lag1**2", "sqrt(lag1 - 1)*2 - 0.1"])
-def test_a_forecast_that_runs_away_or_is_undefined_stays_finite(rule):
-    series = iterate(lambda past: eval(rule, {"sqrt": np.sqrt, "lag1": past[-1]}), [1.00001 if "**" in rule else 9], 8)
-    forecaster = fit(series, window=1, initial_formulas=[rule], choice="best_fit")
+@pytest.mark.parametrize(
+    ("text", "rule", "start"),
+    [("1.5*lag1", lambda last: 1.5 * last, 1), ("sqrt(lag1 - 1)*2 - 0.1", lambda last: np.sqrt(last - 1) * 2 - 0.1, 9)],
+)
+def test_a_forecast_that_runs_away_or_is_undefined_stays_finite(text, rule, start):
+    series = iterate(lambda past: rule(past[-1]), [start], 10)
+    forecaster = fit(series, window=1, initial_formulas=[text])
     with pytest.warns(RuntimeWarning, match="undefined or runs away"):
-        forecasts = forecaster.predict(500)
-    assert forecasts[0] == pytest.approx(eval(rule, {"sqrt": np.sqrt, "lag1": series[-1]}), rel=0.01)
-    assert np.abs(forecasts).max() < 200 * series.max()
+        forecasts = forecaster.predict(2000)
+    assert forecasts[0] == pytest.approx(rule(series[-1]))
+    assert np.abs(forecasts).max() < 1000 * series.max()
 
 
 @pytest.mark.parametrize(

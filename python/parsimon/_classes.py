@@ -10,6 +10,7 @@ from sklearn.utils.validation import column_or_1d
 
 from parsimon._schema import listed
 from parsimon._table import Vector, read_vector, read_weights
+from parsimon.front import Front
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,16 @@ class Classes:
 
     def kinds(self, y: Vector) -> NDArray[np.intp]:
         return np.asarray(y @ self._searched, np.intp)
+
+    def prefer(self, front: Front) -> int:
+        """The description length tells signal from noise, but stops short of the accuracy that the data allow.
+
+        So where it finds a signal, BIC may go further, with a parameter counted for every two nodes.
+        """
+        if not front[front.chosen].variables:
+            return front.chosen
+        parameters = np.array([formula.length for formula in front]) / 2
+        return max(front.chosen, int(np.argmin(2 * front.rows * front.losses + parameters * np.log(front.rows))))
 
     @property
     def _searched(self) -> NDArray[np.intp]:

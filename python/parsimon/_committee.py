@@ -13,7 +13,7 @@ import numpy as np
 
 from parsimon._lags import Series
 from parsimon._search import Rows
-from parsimon._searches import Job, Searches
+from parsimon._searches import Task, Searches
 from parsimon._table import Vector
 from parsimon.formula import Formula
 from parsimon.front import Front
@@ -77,7 +77,7 @@ class Committee:
         # A search this small only refits, but unlike `Formula.fit` it keeps to the loss and the prior knowledge.
         refit = {"method": NSGA2(fitting_steps=20), "max_generations": 1, "population_size": max(2, len(summaries))}
         changes = settings | _loss(searches) | refit | {"initial_formulas": summaries}
-        front = searches.run_afresh(Job(rows, changes=changes), 1).front
+        front = searches.run_afresh(Task(rows, changes=changes), 1).front
         if (choice := searches.parameters.choice) in (None, "validation"):
             choice = _successor(summaries[-1], front, rows)
         return _forecasts(summaries[-1], rows), replace(front, chosen=front.index_by(choice))
@@ -89,7 +89,7 @@ class Committee:
         mean = np.ma.masked_invalid(forecasts).mean(axis=0).filled(rows.y)
         defined = list(compress(formulas, np.isfinite(forecasts).all(axis=1)))
         changes = settings | {"loss": "squared", "max_generations": _GENERATIONS, "initial_formulas": defined}
-        front = searches.run_afresh(Job(replace(rows, y=mean), changes=changes), 0.8).front
+        front = searches.run_afresh(Task(replace(rows, y=mean), changes=changes), 0.8).front
         is_close = front.losses <= front.losses[-1] + _NEGLIGIBLE * np.mean((mean - rows.y) ** 2)
         return front[: int(is_close.argmax()) + 1]
 
@@ -119,8 +119,8 @@ def _candidates(
         if is_threshold:
             changes["operators"] = _THRESHOLD_OPERATORS
         validation = series.rows(window, split)
-        job = Job(series.rows(window, 0, split), validation, changes, f"window{window}.{restart}")
-        result = searches.run(job, 1 / (len(plan) - done + _SEARCHES_TO_CONCLUDE))
+        task = Task(series.rows(window, 0, split), validation, changes, f"window{window}.{restart}")
+        result = searches.run(task, 1 / (len(plan) - done + _SEARCHES_TO_CONCLUDE))
         formula = result.front[result.front.chosen]
         error = root_mean_square(_forecasts(formula, validation) - validation.y)
         candidates.append(Candidate(formula, result.history, window, is_threshold, error))

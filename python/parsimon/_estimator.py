@@ -67,7 +67,10 @@ class Predictor(TableEstimator):
             X = Frame.of(X) or read_array(X)
             values = self._targets.read(y, X.rows if isinstance(X, Frame) else len(X), "y")
             weights = self._targets.weigh(values, read_weights(sample_weight, len(values)))
-            losses = (front.losses_on(X, column, weights) for front, column in zip(fronts, values.T, strict=True))
+            loss = self.loss if callable(self.loss) else None
+            losses = (
+                front.losses_on(X, each, weights, loss=loss) for front, each in zip(fronts, values.T, strict=True)
+            )
             places = [int(np.argmin(each)) for each in losses]
         self._keep([replace(front, chosen=place) for front, place in zip(fronts, places, strict=True)])
         return self

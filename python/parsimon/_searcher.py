@@ -9,7 +9,7 @@ import numpy as np
 
 from parsimon._parameters import Parameters
 from parsimon._search import Rows
-from parsimon._searches import Job, Searches
+from parsimon._searches import Task, Searches
 from parsimon._table import Table, read_table, read_weights
 from parsimon._targets import Numbers, Targets
 from parsimon._validation import hold_out, read_like, validation_fraction
@@ -58,8 +58,8 @@ class Searcher(Parameters):
             fitted, validation = hold_out(rows, targets.kinds(rows.y), fraction)
 
         changes = {"loss": targets.loss} if self.loss is None else {}
-        jobs = [
-            Job(
+        tasks = [
+            Task(
                 _one_target(fitted, place, name),
                 validation and _one_target(validation, place, name),
                 changes,
@@ -67,7 +67,10 @@ class Searcher(Parameters):
             )
             for place, name in enumerate(targets.names)
         ]
-        results = searches.run_all(jobs)
+        results = searches.run_all(tasks)
+        fronts = [result.front for result in results]
+        if self.choice is None and validation is None:
+            fronts = [replace(front, chosen=targets.prefer(front)) for front in fronts]
 
         self.n_features_in_ = width if table.schema.columns is None else len(table.schema.columns)
         self.__dict__.pop("feature_names_in_", None)
@@ -75,7 +78,7 @@ class Searcher(Parameters):
             self.feature_names_in_ = np.array(table.schema.columns, dtype=object)
         self._targets, self._states = targets, searches.states
         self.history_ = _one_or_all([result.history for result in results])
-        self._keep([result.front for result in results])
+        self._keep(fronts)
         self._conclude(rows)
         if searches.interruption is not None:
             raise searches.interruption

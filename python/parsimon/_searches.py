@@ -17,7 +17,7 @@ _WORTH_ANOTHER_ROUND = 0.1
 
 
 @dataclass(frozen=True)
-class Job:
+class Task:
     rows: Rows
     validation: Rows | None = None
     changes: Mapping[str, Any] = field(default_factory=dict)
@@ -38,54 +38,53 @@ class Searches:
         if (limit := estimator.max_time) is not None and not (isinstance(limit, Real) and limit > 0):
             raise ValueError(f"max_time must be a positive number of seconds, not {limit!r}")
 
-    def run_all(self, jobs: Sequence[Job]) -> list[Result]:
+    def run_all(self, tasks: Sequence[Task]) -> list[Result]:
         """Each gets an equal share of the time left. If the last ones end early, those that needed theirs go on."""
         results, unfinished = {}, []
-        for place, job in enumerate(jobs):
-            share, left = 1 / (len(jobs) - place), self.time_left()
-            results[place] = self.run(job, share)
+        for place, task in enumerate(tasks):
+            share, left = 1 / (len(tasks) - place), self.time_left()
+            results[place] = self.run(task, share)
             if left - self.time_left() > share * left / 2:
                 unfinished.append(place)
-        if len(jobs) > 1 and self.parameters.max_generations is None and self.time_left() > _WORTH_ANOTHER_ROUND:
+        if len(tasks) > 1 and self.parameters.max_generations is None and self.time_left() > _WORTH_ANOTHER_ROUND:
             for done, place in enumerate(unfinished):
                 if self.interruption is None:
-                    results[place] = self.run(jobs[place], 1 / (len(unfinished) - done))
+                    results[place] = self.run(tasks[place], 1 / (len(unfinished) - done))
         return list(results.values())
 
-    def run(self, job: Job, share: float) -> Result:
+    def run(self, task: Task, share: float) -> Result:
         """Runs or continues a search, for a `share` of the time left."""
-        parameters = replace(self.parameters, **job.changes)
-        if job.name is not None and parameters.checkpoint is not None:
+        parameters = replace(self.parameters, **task.changes)
+        if task.name is not None and parameters.checkpoint is not None:
             path = Path(parameters.checkpoint)
-            parameters.checkpoint = path.with_stem(f"{path.stem}.{job.name}")
-        result = self._search(parameters, job, share, self.states.get(job.name))
-        self.states[job.name] = result.state
+            parameters.checkpoint = path.with_stem(f"{path.stem}.{task.name}")
+        result = self._search(parameters, task, share, self.states.get(task.name))
+        self.states[task.name] = result.state
         return result
 
-    def run_afresh(self, job: Job, share: float) -> Result:
+    def run_afresh(self, task: Task, share: float) -> Result:
         """For a search that follows from the others, and so is repeated rather than continued."""
-        changes = {"checkpoint": None, "islands": 1, "random_state": 0, **job.changes}
-        return self._search(replace(self.parameters, **changes), job, share, None)
+        changes = {"checkpoint": None, "islands": 1, "random_state": 0, **task.changes}
+        return self._search(replace(self.parameters, **changes), task, share, None)
 
     def time_left(self) -> float:
         """As a share of `max_time`. Without one, all of it."""
         return max(0, 1 - (time.perf_counter() - self._start) / (self.parameters.max_time or float("inf")))
 
-    def _search(self, parameters: Parameters, job: Job, share: float, state: bytes | None) -> Result:
+    def _search(self, parameters: Parameters, task: Task, share: float, state: bytes | None) -> Result:
         if parameters.max_time is not None:
             parameters = replace(parameters, max_time=parameters.max_time * (1 - (1 - share) * self.time_left()))
         if self.interruption is not None:
             # One generation is quick, has the linear models, and can be continued.
             parameters = replace(parameters, max_generations=1, progress=False)
+        executor = self._executor if parameters.islands == self.parameters.islands else None
         try:
-            result = search(
-                parameters, job.rows, job.validation, start=self._start, state=state, executor=self._executor
-            )
+            result = search(parameters, task.rows, task.validation, start=self._start, state=state, executor=executor)
         except KeyboardInterrupt as interruption:
             # It came between two searches, and the earlier ones are worth keeping. A second one is not put off.
             if self.interruption is not None or not self.states:
                 raise
             self.interruption = interruption
-            return self._search(parameters, job, share, state)
+            return self._search(parameters, task, share, state)
         self.interruption = self.interruption or result.interruption
         return result

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon._table import Vector, read_vector, target_name
+from parsimon.front import Front
 
 
 class Targets(Protocol):
@@ -25,6 +26,9 @@ class Targets(Protocol):
 
     def kinds(self, y: Vector) -> NDArray[np.intp]:
         """The kind of each row. Each kind gives up an equal share to validation, and keeps a row."""
+
+    def prefer(self, front: Front) -> int:
+        """The place of the model, if there is no `choice` and there are no validation data."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,9 @@ class Numbers:
     def kinds(self, y: Vector) -> NDArray[np.intp]:
         # The search has to see a zero, which rules the relative loss out.
         return np.asarray((y == 0).any(axis=1), np.intp)
+
+    def prefer(self, front: Front) -> int:
+        return front.chosen
 
 
 def _labels(y: Any) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from parsimon._table import Inputs, Vector, read_frame, read_vector, target_name
 from parsimon.formula import Formula
 from parsimon.front import Front
 from parsimon.history import History
+from parsimon.losses import title
 
 if TYPE_CHECKING:
     from parsimon.forecaster import SymbolicForecaster
@@ -29,7 +30,7 @@ _MOST_NODES = 500
 
 def front(front: Front, X: Any = None, y: Any = None, *, ax: Axes | None = None) -> Axes:
     """Loss against complexity, with the chosen formula ringed. Held-out `X` and `y` add a second curve."""
-    ax = _axes(ax, front.measure.replace("_", " "), f"mean {front.loss.replace('relative', 'squared relative')} error")
+    ax = _axes(ax, front.measure.replace("_", " "), title(front.loss))
     curves = {"fitted": front.losses} | ({} if X is None else {"held out": front.losses_on(X, y)})
     for (label, losses), colour in zip(curves.items(), [_BLUE, _ORANGE], strict=False):
         ax.plot(front.complexities, losses, "o-", color=colour, markersize=4, drawstyle="steps-post", label=label)
