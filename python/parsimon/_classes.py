@@ -57,12 +57,12 @@ class Classes:
     def prefer(self, front: Front) -> int:
         """The description length tells signal from noise, but stops short of the accuracy that the data allow.
 
-        So where it finds a signal, BIC may go further, with a parameter counted for every two nodes.
+        So where it finds a signal, BIC chooses, with a parameter counted for every two nodes.
         """
         if not front[front.chosen].variables:
             return front.chosen
         parameters = np.array([formula.length for formula in front]) / 2
-        return max(front.chosen, int(np.argmin(2 * front.rows * front.losses + parameters * np.log(front.rows))))
+        return int(np.argmin(2 * front.rows * front.losses + parameters * np.log(front.rows)))
 
     @property
     def _searched(self) -> NDArray[np.intp]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from parsimon._lags import Series
 from parsimon._search import Rows
-from parsimon._searches import Task, Searches
+from parsimon._searches import Searches, Task
 from parsimon._table import Vector
 from parsimon.formula import Formula
 from parsimon.front import Front

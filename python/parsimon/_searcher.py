@@ -9,7 +9,7 @@ import numpy as np
 
 from parsimon._parameters import Parameters
 from parsimon._search import Rows
-from parsimon._searches import Task, Searches
+from parsimon._searches import Searches, Task
 from parsimon._table import Table, read_table, read_weights
 from parsimon._targets import Numbers, Targets
 from parsimon._validation import hold_out, read_like, validation_fraction

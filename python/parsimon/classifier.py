@@ -25,8 +25,8 @@ class SymbolicClassifier(ClassifierMixin, Predictor):  # type: ignore[misc]
     ----------
     class_weight : `{label: weight}`, or "balanced" to give every class the same total weight.
 
-    The loss is always "logistic". Without a `choice` or validation data, a formula longer than that of the least
-    description length is chosen if BIC prefers it.
+    The loss is always "logistic". Without a `choice` or validation data, BIC chooses, unless the description length
+    finds only noise.
 
     Attributes
     ----------
