@@ -1,4 +1,4 @@
-//! Scoring, constant fitting, variation, sorting and a whole generation, each on one thread.
+//! Scoring, constant own_operator, fitting, variation, sorting and a whole generation, each on one thread.
 
 use std::hint::black_box;
 
@@ -11,6 +11,7 @@ use parsimon_evolve::vary::{Points, SubtreeCrossover, SubtreeMutation};
 use parsimon_evolve::{Birth, Breeding, Individual, Limits, Place, Problem, Scratch, Variation, stream};
 use parsimon_numeric::batch::{Input, Matrix};
 use parsimon_numeric::fit::{Effort, Fitter};
+use parsimon_numeric::infix::parse_with;
 use parsimon_numeric::{Machine, Op, Real, Sample, Vocabulary};
 use parsimon_regression::{Guided, Job, Method, Request, Search, Settings, Survey, Textbook};
 use parsimon_tree::{Grammar, Tree};
@@ -61,6 +62,24 @@ fn scoring<T: Real>(criterion: &mut Criterion) {
                 bencher.iter(|| formulas.iter().map(|formula| machine.error(formula, &sample)).sum::<f64>());
             });
         }
+    }
+}
+
+/// The same formula with the user's own operator, and spelled out.
+fn own_operator(criterion: &mut Criterion) {
+    let (mut sample, mut machine, mut group) =
+        (sample::<f32>(1000), Machine::default(), criterion.benchmark_group("own operator"));
+    sample.definitions.define("gauss(x) = exp(-x**2)").unwrap();
+    let column = |name: &str| name[1..].parse().map_err(|_| String::new());
+    let called = parse_with("2.5*gauss(0.7*x0 - x1) + x2*gauss(1.2*x3)", &sample.definitions, column).unwrap();
+    for (name, formula) in [("called", &called[..]), ("spelled out", &sample.definitions.spell_out(&called))] {
+        group.bench_function(format!("error, {name}"), |bencher| bencher.iter(|| machine.error(formula, &sample)));
+        group.bench_function(format!("derivatives, {name}"), |bencher| {
+            bencher.iter(|| {
+                machine.differentiate(formula, &sample, None);
+                machine.run(&sample, 0..sample.rows())[0][0]
+            });
+        });
     }
 }
 
