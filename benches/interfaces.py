@@ -155,7 +155,7 @@ def estimators():
             report(f"{method}, {rows:,} rows", *(partial(getattr(each, method), table) for each in (ours, peer)))
     series = np.sin(np.arange(300) / 3) ** 3 + RNG.normal(0, 0.05, 300)
     forecaster = SymbolicForecaster(**quick).fit(series)
-    step, row = exported(forecaster.model_), series[None, -forecaster.window_ :]
+    step, row = exported(forecaster.model_), dict.fromkeys(forecaster.model_.variables, series[-1:])
     report("forecast 1,000 steps", partial(forecaster.predict, 1000), lambda: [step(row) for _ in range(1000)])
 
 

@@ -44,7 +44,7 @@ def deadline(rows, columns, kind, seconds):
     elapsed, regressor = timed_fit(given, y, max_time=seconds)
     added = (memory("VmHWM") - before) / (X.nbytes + y.nbytes)
     print(
-        f"{rows:10,} x {columns:<6,} {kind:10} {elapsed:5.2f} s of {seconds:2}, memory +{added:.2f}x  {regressor.model_}"
+        f"{rows:10,} x {columns:<6,} {kind:10} {elapsed:5.2f} s of {seconds:2}, memory +{added:.2f}x", regressor.model_
     )
 
 

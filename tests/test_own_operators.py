@@ -14,7 +14,7 @@ def fit(y, operators, **parameters):
 def test_a_call_is_spelled_out():
     operators = [GAUSS, HYPOT, "bell(u, v) = 0.5*gauss(hypot(u, v))*u"]
     formula = Formula.parse("bell(x0 - 1.5, gauss(x1))", operators=operators)
-    u, v = X[:, 0] - 1.5, np.exp(-X[:, 1] ** 2)
+    u, v = X[:, 0] - 1.5, np.exp(-(X[:, 1] ** 2))
     np.testing.assert_allclose(formula.predict(X), 0.5 * np.exp(-(np.hypot(u, v) ** 2)) * u)
     assert Formula.parse(str(formula)) == formula
 
@@ -35,7 +35,9 @@ def test_the_search_fits_constants_inside_an_operator(operator, y):
 
 @pytest.mark.parametrize("method", ["guided", "nsga2"])
 def test_the_body_is_not_used_in_pieces(method):
-    front = fit(np.exp(X[:, 0]) + 9 * np.sin(np.exp(X[:, 1])), ["add", "mul", "wave(x) = sin(exp(x))"], method=method).front_
+    front = fit(
+        np.exp(X[:, 0]) + 9 * np.sin(np.exp(X[:, 1])), ["add", "mul", "wave(x) = sin(exp(x))"], method=method
+    ).front_
     assert any("sin(exp(" in str(formula) for formula in front)
     assert all(str(formula).count("exp(") == str(formula).count("sin(exp(") for formula in front)
 

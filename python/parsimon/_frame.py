@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -50,11 +50,10 @@ class Frame:
 
     def __init__(self, labels: Iterable[Any], rows: int, load: Callable[[int], Column]) -> None:
         self.labels, self.rows, self._load = tuple(labels), rows, load
-        # Columns that are all numbered, as pandas does by default, are x0, x1, ...
-        is_numbered = all(isinstance(label, Integral) and int(label) >= 0 for label in self.labels)
-        self.names = tuple(f"x{label}" if is_numbered else str(label) for label in self.labels)
+        is_text = set(map(type, self.labels)) == {str}
+        self.names = self.labels if is_text else _names(self.labels)
+        self.places = _places(self.names)
         self._loaded: dict[str, Column] = {}
-        refuse_repeats(self.names)
 
     @classmethod
     def of(cls, X: Any) -> "Frame | None":
@@ -68,16 +67,16 @@ class Frame:
             return cls(X, max(lengths, default=0), columns.__getitem__)
         if not hasattr(X, "columns"):
             return None
+        if hasattr(X, "iloc"):
+            labels = X.columns.tolist()
+            refuse_repeats(labels)
+            return cls(labels, len(X), lambda place: _from_pandas(X[labels[place]]))
         import narwhals
 
         labels = list(X.column_names if hasattr(type(X), "column_names") else X.columns)
         refuse_repeats(labels)
         frame = narwhals.from_native(X, eager_only=True)
-        return cls(labels, len(frame), lambda place: _from_series(frame[:, place]))
-
-    @cached_property
-    def places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self.names)}
+        return cls(labels, len(frame), lambda place: _from_series(frame.get_column(labels[place])))
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._loaded:
@@ -85,9 +84,30 @@ class Frame:
         return self._loaded[name]
 
 
+def _names(labels: Sequence[Any]) -> tuple[str, ...]:
+    """Columns that are all numbered, as pandas does by default, are x0, x1, ..."""
+    is_numbered = all(isinstance(label, Integral) and int(label) >= 0 for label in labels)
+    return tuple(f"x{label}" if is_numbered else str(label) for label in labels)
+
+
+@lru_cache(maxsize=8)
+def _places(names: tuple[str, ...]) -> Mapping[str, int]:
+    """Kept, as it takes longer than predicting a few rows of a wide table."""
+    refuse_repeats(names)
+    return {name: place for place, name in enumerate(names)}
+
+
 def refuse_repeats(names: Sequence[Any]) -> None:
     if len(set(names)) < len(names):
         raise ValueError(f"X has more than one column named {Counter(names).most_common(1)[0][0]!r}")
+
+
+def _from_pandas(series: Any) -> Column:
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf":
+        return np.asarray(series.to_numpy(), np.float64)
+    import narwhals
+
+    return _from_series(narwhals.from_native(series, series_only=True))
 
 
 def _from_series(series: Any) -> Column:

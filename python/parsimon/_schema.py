@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -50,7 +51,7 @@ class Schema:
                 raise ValueError(f"X has {width} column(s), but the formula expects {len(self.columns)}")
             return self.columns
         if self.names is None or any(map(NUMBERED.fullmatch, self.names)):
-            return [f"x{place}" for place in range(width)]
+            return _numbered(width)
         if len(self.names) == width == 1:
             return self.names
         unknown = f"an array does not say which column is {self.names[0]!r}"
@@ -72,6 +73,11 @@ class Schema:
 
 
 PLAIN = Schema()
+
+
+@lru_cache(maxsize=8)
+def _numbered(width: int) -> tuple[str, ...]:
+    return tuple(f"x{place}" for place in range(width))
 
 
 def nearest(name: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
