@@ -4,7 +4,7 @@ use parsimon_numeric::{Complexity, Definitions, Op, Token, Vocabulary};
 use parsimon_tree::Tree;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, Knowledge};
 
 const LENGTHS: std::ops::RangeInclusive<usize> = 1..=500;
 const USUAL_OPERATORS: &str = "add sub mul div square sqrt pow exp log sin cos tanh asin min max";
@@ -23,6 +23,7 @@ pub struct Settings {
     pub population_size: usize,
     pub method: Method,
     pub islands: usize,
+    pub knowledge: Knowledge,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,6 +85,7 @@ impl Default for Settings {
             population_size: 200,
             method: Method::Guided(Guided::default()),
             islands: 1,
+            knowledge: Knowledge::default(),
         }
     }
 }

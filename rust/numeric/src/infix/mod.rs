@@ -9,7 +9,7 @@ mod parser;
 mod printer;
 
 pub use notation::{Notation, number, quote};
-pub use parser::{parse, parse_with};
+pub use parser::{parse, parse_template, parse_with};
 pub use printer::{export, print};
 
 use crate::Op;

@@ -17,13 +17,27 @@ pub fn parse_with(
     definitions: &Definitions,
     mut column: impl FnMut(&str) -> Result<usize, String>,
 ) -> Result<Tree, SyntaxError> {
+    parse_template(text, definitions, |name, arguments| match arguments {
+        None => column(name),
+        Some(_) => Err(format!("there is no function `{name}`")),
+    })
+}
+
+/// The same, where a call of no known function is a variable too. `variable` is then given the names of its
+/// arguments, or an empty list if they are not plain names.
+pub fn parse_template(
+    text: &str,
+    definitions: &Definitions,
+    mut variable: impl FnMut(&str, Option<&[String]>) -> Result<usize, String>,
+) -> Result<Tree, SyntaxError> {
     let mut yard = Yard { expects_operand: true, definitions: definitions.clone(), ..Yard::default() };
     let mut rest = text;
     loop {
         rest = rest.trim_start();
         let fail = |message| SyntaxError::at(text, rest, message);
-        let (word, after) = lexer::next(rest).map_err(fail)?;
-        if yard.expects_operand { yard.operand(&word, &mut column) } else { yard.operator(&word) }.map_err(fail)?;
+        let (word, mut after) = lexer::next(rest).map_err(fail)?;
+        if yard.expects_operand { yard.operand(&word, &mut after, &mut variable) } else { yard.operator(&word) }
+            .map_err(fail)?;
         if yard.postfix.len() + yard.waiting.len() > MAX_LENGTH {
             return Err(fail(format!("a formula may have at most {MAX_LENGTH} nodes")));
         }
@@ -31,6 +45,23 @@ pub fn parse_with(
             return Ok(Tree::from_postfix(&yard.postfix));
         }
         rest = after;
+    }
+}
+
+/// Reads `a, b)`, and moves `text` past it.
+fn names(text: &mut &str) -> Option<Vec<String>> {
+    let mut next = || {
+        let (word, after) = lexer::next(text.trim_start()).ok()?;
+        *text = after;
+        Some(word)
+    };
+    let mut names = Vec::new();
+    loop {
+        let (Word::Name(name), mark @ (Word::Comma | Word::Close)) = (next()?, next()?) else { return None };
+        names.push(name.into());
+        if mark == Word::Close {
+            return Some(names);
+        }
     }
 }
 
@@ -51,15 +82,19 @@ struct Yard {
 }
 
 impl Yard {
-    fn operand(&mut self, word: &Word, column: impl FnOnce(&str) -> Result<usize, String>) -> Result<(), String> {
+    fn operand(
+        &mut self,
+        word: &Word,
+        after: &mut &str,
+        variable: impl FnOnce(&str, Option<&[String]>) -> Result<usize, String>,
+    ) -> Result<(), String> {
         match word {
             Word::Number(token) => self.leaf(*token),
-            Word::Name(name) => self.leaf(Token::Variable(column(name)?)),
-            Word::Function(name) => {
-                let op = function(name).or_else(|| self.definitions.named(name));
-                let op = op.ok_or_else(|| format!("there is no function `{name}`"))?;
-                self.waiting.push(Waiting::Call { op, commas: 0 });
-            }
+            Word::Name(name) => self.leaf(Token::Variable(variable(name, None)?)),
+            Word::Function(name) => match function(name).or_else(|| self.definitions.named(name)) {
+                Some(op) => self.waiting.push(Waiting::Call { op, commas: 0 }),
+                None => self.leaf(Token::Variable(variable(name, Some(&names(after).unwrap_or_default()))?)),
+            },
             Word::Open => self.waiting.push(Waiting::Group),
             Word::Mark(Op::Sub) => self.waiting.push(Waiting::Operator(Op::Neg)),
             Word::Mark(Op::Add) => {}

@@ -1,0 +1,5 @@
+//! What the user knows before the search.
+
+mod stated;
+
+pub use stated::{Knowledge, UnitTable};
