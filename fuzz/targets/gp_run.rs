@@ -26,7 +26,7 @@ fn is_small(value: &Value) -> bool {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    // As in seed.py.
+    // As in seeds.py.
     let curve = Arc::new(Curve::new(&[0.0, 1.0, 2.0], &[1.0, 0.0, 7.0], &[0.5], 0.01).unwrap());
     _ = Evolution::from_bytes(bytes, curve.grammar());
     let Ok(mut evolution) = Evolution::from_bytes(&Evolution::FORMAT.seal(bytes), curve.grammar()) else { return };

@@ -1,0 +1,38 @@
+"""Valid inputs for each fuzzer to start from."""
+
+from pathlib import Path
+
+from parsimon import Formula, _core, gp
+
+FIXTURES = Path(__file__).resolve().parent.parent / "tests" / "fixtures"
+BODY = slice(32, -4)
+"""Of a stored run. The fuzzers put a header and a checksum round it again."""
+
+
+def formula():
+    calls = [f"{name}({', '.join(['x'] * arity)})" for name, arity in _core.operators()]
+    return [*calls, "-2.5e-3*x**-2/(pi - `a \\u{60}b`)^θ + -(0)"]
+
+
+def bnf():
+    return ['<a> ::= <b> + <a> | f(<b>, <b>) # note\n<b> ::= x | "|" <a> \'<\'\n  | ""']
+
+
+def model():
+    return [Formula.parse("x0 + 1.5").to_json(), *(path.read_bytes() for path in FIXTURES.glob("*.json"))]
+
+
+def gp_run():
+    curve = gp.Curve([0, 1, 2], [1, 0, 7], [0.5])
+    small = {"population_size": 4, "max_length": 7, "mutation": gp.SubtreeMutation(3), "stop_when_solved": False}
+    for settings in [
+        {"seeds": "x", "bloat_control": ["tarpeian", gp.DynamicLimit(3), gp.Equalisation(2)], "init": "ramped"},
+        {"search": "nsga2", "sharing": "behaviour", "demes": gp.Demes(2, interval=1), "crossover": "homologous"},
+        {"selection": "epsilon_lexicase", "marker_levels": 1, "crossover": "size_fair"},
+        {"selection": "proportionate", "bloat_control": "covariant", "sharing": "structure", "elitism": 1},
+        {"search": "annealing", "mutation": ["hoist", "gaussian_noise", "truncation", "growth", "argument_swap"]},
+    ]:
+        yield gp.evolve(curve, max_generations=1, random_state=0, **small | settings)._stored()[BODY]
+
+
+SEEDS = {seeds.__name__: seeds for seeds in (formula, bnf, model, gp_run)}
