@@ -4,8 +4,10 @@ import csv
 import io
 import re
 import shlex
+import signal
 import subprocess
 import sys
+import time
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -115,6 +117,12 @@ def test_predict_writes_plain_csv_in_which_text_stays_text(cli):
         ("fit table.csv --target force --holdout 20", "--holdout"),
         ("fit table.csv --target force --max-time -1", "positive number of seconds"),
         ("fit table.csv --target force --operators add,foo", "no operator"),
+        ("fit table.csv --target force --checkpoint table.csv", "different files"),
+        ("fit table.csv --target force --define f(x)=x*x", "name those too"),
+        ("fit table.csv --target force --loss absolut", "absolut"),
+        ("fit table.csv --target force --sigma sample", "--sigma must be numbers"),
+        ("fit table.csv --target force --units mass", "expected COLUMN=UNIT"),
+        ("fit table.csv --target force --increasing Mass --decreasing mass", "both"),
         ("fit table.csv", "required: --target"),
         ("fit other.csv --target force", "other.csv: No such file"),
         ("predict table.csv table.csv", "not a model"),
@@ -126,16 +134,61 @@ def test_an_error_is_one_line_and_a_failing_exit(cli, table, arguments, cause):
     assert re.fullmatch(f"parsimon( fit)?: error: .*{re.escape(cause)}.*", notices.splitlines()[-1])
 
 
-def test_an_interrupted_fit_still_saves_its_front(cli, table, monkeypatch):
-    class Interrupted:
-        def __init__(self, outcome):
-            self.__dict__ = {name: getattr(outcome, name) for name in dir(outcome) if not name.startswith("_")}
-            self.interruption = KeyboardInterrupt()
+@pytest.fixture
+def noisy(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.uniform(0, 3, 60), "error": rng.choice([0.01, 3], 60)})
+    frame["y"] = 5 * np.exp(-(frame["x"] ** 2)) + rng.normal(0, frame["error"])
+    frame.to_csv(tmp_path / "noisy.csv", index=False)
+    return frame
 
-    monkeypatch.setattr(_core, "search", lambda request, search=_core.search: Interrupted(search(request)))
-    code, output, _ = cli("fit", "table.csv", "--target", "force", "--output", "model.json", *QUICK)
-    assert code == 130
-    assert f"force = {Formula.load('model.json')}" in output
+
+NOISY = ["fit", "noisy.csv", "--target", "y", "--output", "model.json"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_ctrl_c_prints_and_saves_the_front_and_the_same_command_resumes(cli, noisy, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(_core.__file__).resolve().parent.parent))
+    command = [sys.executable, "-m", "parsimon", *NOISY, "--checkpoint", "run", "--max-time", "100"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
+        while child.poll() is None and not Path("run").exists():
+            time.sleep(0.01)
+        child.send_signal(signal.SIGINT)
+        output, notices = child.communicate()
+    assert (child.returncode, notices.splitlines()[-1]) == (130, "Interrupted. The same command resumes the search.")
+    assert f"y = {Formula.load('model.json')}" in output
+    assert cli(*NOISY, "--checkpoint", "run", "--max-generations", 1)[0] == 0
+
+
+def test_a_checkpoint_takes_a_search_further_and_is_only_for_its_own(cli, noisy):
+    cli(*NOISY, "--checkpoint", "run", "--max-generations", 3)
+    _, output, notices = cli(*NOISY, "--checkpoint", "run", *QUICK)
+    assert (output, notices.splitlines()[-1]) == (cli(*NOISY, *QUICK)[1], "Resuming from run.")
+    before = Path("run").read_bytes()
+    code, output, notices = cli(*NOISY, "--checkpoint", "run", "--ignore", "error", *QUICK)
+    assert (code, output, "other data" in notices, Path("run").read_bytes()) == (1, "", True, before)
+
+
+def test_sigma_weighs_the_rows_and_is_no_input(cli, noisy):
+    options = ["--sigma", "error", "--operators", "mul", "--define", "gauss(x) = exp(-x**2)", "--holdout", 0]
+    _, output, notices = cli(*NOISY, *options, *QUICK)
+    formula = Formula.load("model.json")
+    assert formula.predict(noisy) == pytest.approx(5 * np.exp(-(noisy["x"] ** 2)), abs=0.02)
+    assert notices == "Explaining 'y' with 'x'.\n"
+    line = np.polyval(np.polyfit(noisy["x"], noisy["y"], 1, w=1 / noisy["error"]), noisy["x"])
+    listed = [
+        re.search(pattern, output, re.MULTILINE)[1] for pattern in [r"^\* +\d+ +\d+ +(\S+)", r"has error (\S+)\."]
+    ]
+    errors = [np.average((it - noisy["y"]) ** 2, weights=noisy["error"] ** -2) for it in (formula.predict(noisy), line)]
+    assert list(map(float, listed)) == pytest.approx(np.sqrt(errors), rel=1e-4)
+
+
+@pytest.mark.parametrize("loss", ["absolute", "abs(y - prediction)"])
+def test_another_loss_is_listed_as_it_is(cli, noisy, loss):
+    output = cli(*NOISY, "--loss", loss, "--holdout", 0, "--report", "report.html", *QUICK)[1]
+    expected = np.mean(np.abs(Front.load("model.json")[0].predict(noisy) - noisy["y"]))
+    assert float(output.splitlines()[1].lstrip("* ").split()[2]) == pytest.approx(expected, rel=1e-4)
+    assert f"The loss is {loss}." in output
 
 
 def test_the_report_is_one_page_in_which_names_stay_text(cli, table):

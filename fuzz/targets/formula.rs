@@ -1,29 +1,34 @@
 //! Any text is refused, or is a formula that prints as text which reads back as the very same tree.
+//! What comes before each `;` defines an operator.
 
 #![no_main]
 
 use parsimon_numeric::infix::{self, Notation};
-use parsimon_numeric::is_formula;
+use parsimon_numeric::{Definitions, is_formula};
 use parsimon_tree::{SyntaxError, Tree};
 
-fn parse(text: &str) -> Result<(Tree, Vec<String>), SyntaxError> {
-    let mut names: Vec<String> = Vec::new();
-    let tree = infix::parse(text, |name| {
+/// `names` gathers the columns.
+fn parse(text: &str, definitions: &Definitions, names: &mut Vec<String>) -> Result<Tree, SyntaxError> {
+    infix::parse_with(text, definitions, |name| {
         Ok(names.iter().position(|known| known == name).unwrap_or_else(|| {
             names.push(name.into());
             names.len() - 1
         }))
-    })?;
-    Ok((tree, names))
+    })
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Ok((tree, names)) = parse(text) else { return };
+    let (mut definitions, (preamble, text)) = (Definitions::default(), text.rsplit_once(';').unwrap_or(("", text)));
+    preamble.split(';').for_each(|definition| _ = definitions.define(definition));
+    let mut names = Vec::new();
+    let Ok(tree) = parse(text, &definitions, &mut names) else { return };
+    let Ok(tree) = definitions.try_spell_out(tree) else { return };
     assert!(is_formula(&tree));
     let printed = infix::print(&tree, |column| &names[column]);
-    let (again, same_names) = parse(&printed).unwrap_or_else(|error| panic!("{printed:?}: {error}"));
+    let again =
+        parse(&printed, &Definitions::default(), &mut names).unwrap_or_else(|error| panic!("{printed:?}: {error}"));
     // The fingerprint tells 0.0 from -0.0.
-    assert_eq!((&tree, tree.fingerprint(), &names), (&again, again.fingerprint(), &same_names), "{printed:?}");
+    assert_eq!((&tree, tree.fingerprint()), (&again, again.fingerprint()), "{printed:?}");
     for notation in [Notation::NumPy, Notation::C, Notation::Excel] {
         infix::export(&tree, notation, |column| format!("x{column}"));
     }

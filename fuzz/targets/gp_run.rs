@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use parsimon_evolve::recipe::Recipe;
 use parsimon_evolve::{AnyProblem, Engine, Evolution, Problem};
+use parsimon_fuzz::is_small;
 use parsimon_problems::Curve;
 use serde_json::{Map, Value};
 
@@ -15,14 +16,6 @@ fn recipe(definition: &str) -> Option<Recipe> {
     settings.remove("problem");
     let settings = Value::Object(settings);
     is_small(&settings).then(|| serde_json::from_value(settings).ok())?
-}
-
-fn is_small(value: &Value) -> bool {
-    match value {
-        Value::Array(values) => values.iter().all(is_small),
-        Value::Object(values) => values.values().all(is_small),
-        value => value.as_f64().is_none_or(|number| number <= 15.0),
-    }
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -1,6 +1,6 @@
 """What the command takes."""
 
-from argparse import Action, ArgumentParser
+from argparse import Action, ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -42,14 +42,25 @@ def parser() -> ArgumentParser:
     add("--max-time", type=float, metavar="S", help="seconds to search for")
     add("--max-generations", type=int, metavar="N", help="a budget that repeats exactly")
     add("--seed", type=int, default=0, metavar="N", help="of the search and the held-out rows (default: 0)")
+    add("--checkpoint", type=Path, metavar="FILE", help="save the search as it goes; the same command resumes it")
     add("--operators", type=lambda text: text.replace(",", " ").split(), metavar="A,B", help="such as add,mul,div,exp")
+    add("--define", action="append", default=[], metavar="TEXT", help="an operator, such as 'gauss(x) = exp(-x**2)'")
     add("--max-length", type=int, metavar="N", help="the most nodes in a formula")
-    add("--loss", choices=["squared", "relative"], help="(default: chosen from the noise in the data)")
+    add("--loss", help="a name such as absolute, or an expression in y and prediction (default: squared or relative)")
+    add("--sigma", metavar="COLUMN", help="the known standard deviation of each value of the target")
     add("--jobs", type=int, metavar="N", help="threads (default: every core)")
     add("--all", action="store_true", help="list the whole front, however far past the chosen formula")
     add("--output", type=Path, metavar="MODEL.json", help="save the formulas, for predict and export")
     add("--report", type=Path, metavar="REPORT.html", help="write one page with the formulas and their plots")
     add("--no-progress", dest="progress", action="store_const", const=False, help="hide the live display")
+    add = fit.add_argument_group("what is known beforehand").add_argument
+    lists: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+    add("--units", **lists, type=_unit, metavar="COLUMN=UNIT", help="of inputs and the target, such as speed=m/s")
+    add("--increasing", **lists, metavar="COLUMN", help="columns with which the formula never falls")
+    add("--decreasing", **lists, metavar="COLUMN", help="columns with which the formula never rises")
+    add("--at-least", type=float, metavar="VALUE", help="a lower bound on the formula")
+    add("--at-most", type=float, metavar="VALUE", help="an upper bound on the formula")
+    add("--template", metavar="FORM", help="a form with holes to fill, such as 'f(mass)*exp(-g(time))'")
 
     predict = command("predict", "write a table as CSV, with the prediction in its last column")
     _model(predict)
@@ -62,6 +73,13 @@ def parser() -> ArgumentParser:
     export.add_argument("--digits", type=int, metavar="N", help="round the constants to N significant digits")
     export.add_argument("--row", type=int, default=2, metavar="N", help="the row that the excel formula reads")
     return root
+
+
+def _unit(text: str) -> tuple[str, str]:
+    column, mark, unit = text.rpartition("=")
+    if not mark:
+        raise ArgumentTypeError(f"expected COLUMN=UNIT, such as speed=m/s, not {text!r}")
+    return column, unit
 
 
 def _model(command: ArgumentParser) -> None:

@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from parsimon._export import stored
 from parsimon._searcher import Searcher
 from parsimon.cli import notify
 from parsimon.cli.selection import Rows, select
-from parsimon.cli.sheet import read_sheet
+from parsimon.cli.sheet import Sheet, read_sheet
 from parsimon.cli.study import Study
 
 _ROWS_PAST_CHOICE = 3
@@ -21,32 +22,63 @@ _FEWEST_ROWS_TO_SPLIT = 20
 
 def run(options: Namespace) -> None:
     # Whatever could keep the result from being saved is found out before the search.
-    _check_outputs([path for path in (options.output, options.report) if path], options.table)
+    _check_outputs([path for path in (options.output, options.report, options.checkpoint) if path], options.table)
     if options.report:
         import_module("parsimon.plot")
     if not 0 <= options.seed < 2**32:
         raise ValueError(f"--seed must be from 0 to {2**32 - 1}, not {options.seed}")
-    rows, notices = select(read_sheet(options, [options.target]), options)
+    rows, notices, knowledge = _read(options)
     fitted, held_out = _split(rows, options.holdout, options.seed)
     searcher = Searcher(
         max_time=options.max_time,
         max_generations=options.max_generations,
-        operators=options.operators,
+        operators=_operators(options),
+        checkpoint=options.checkpoint,
         loss=options.loss,
         n_jobs=options.jobs,
         random_state=options.seed,
         progress=options.progress,
+        **knowledge,
         **({} if options.max_length is None else {"max_length": options.max_length}),
     )
+    if options.checkpoint and options.checkpoint.exists():
+        notify(f"Resuming from {options.checkpoint}.")
     try:
-        searcher.fit(fitted.table, fitted.y)
+        searcher.fit(fitted.table, fitted.y, sigma=fitted.sigma)
     except KeyboardInterrupt:
-        notify("Interrupted.")
+        notify("Interrupted. The same command resumes the search." if options.checkpoint else "Interrupted.")
         raise
     finally:
         if hasattr(searcher, "front_"):
             shown = len(searcher.front_) if options.all else searcher.front_.chosen + 1 + _ROWS_PAST_CHOICE
             _publish(Study(searcher.front_, searcher.history_, fitted, held_out, notices, shown), options)
+
+
+def _read(options: Namespace) -> tuple[Rows, list[str], dict[str, Any]]:
+    """The sheet's cells are let go before the search."""
+    sheet = read_sheet(options, [options.target])
+    return *select(sheet, options), _knowledge(sheet, options)
+
+
+def _knowledge(sheet: Sheet, options: Namespace) -> dict[str, Any]:
+    units = {sheet.find(column): unit for column, unit in options.units}
+    rising, falling = (list(map(sheet.find, names)) for names in (options.increasing, options.decreasing))
+    if both := [column for column in rising if column in falling]:
+        raise ValueError(f"column {both[0]!r} cannot be both --increasing and --decreasing")
+    bounds = options.at_least, options.at_most
+    return {
+        "target_unit": units.pop(sheet.find(options.target), None),
+        "units": units or None,
+        "monotonic": dict.fromkeys(rising, 1) | dict.fromkeys(falling, -1) or None,
+        "bounds": None if bounds == (None, None) else bounds,
+        "template": options.template,
+    }
+
+
+def _operators(options: Namespace) -> list[str] | None:
+    if options.define and options.operators is None:
+        raise ValueError("--define adds to --operators, so name those too, as in --operators add,mul")
+    return None if options.operators is None else [*options.operators, *options.define]
 
 
 def _publish(study: Study, options: Namespace) -> None:
@@ -63,7 +95,7 @@ def _publish(study: Study, options: Namespace) -> None:
 
 def _check_outputs(paths: list[Path], table: Path) -> None:
     if len({path.resolve() for path in [table, *paths]}) <= len(paths):
-        raise ValueError("the table, --output and --report must be different files")
+        raise ValueError("the table, --output, --report and --checkpoint must be different files")
     for path in paths:
         if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
             raise ValueError(f"{path} cannot be written: it must be a file in a folder that exists and is writable")

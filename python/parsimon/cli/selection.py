@@ -23,10 +23,16 @@ class Rows:
     columns: dict[str, Column]
     table: Table
     y: Vector
+    sigma: Vector | None
+
+    @property
+    def weights(self) -> Vector | None:
+        return None if self.sigma is None else self.sigma**-2.0
 
     def take(self, rows: NDArray[np.intp]) -> "Rows":
         columns = {name: column[rows] for name, column in self.columns.items()}
-        return Rows(columns, replace(self.table, values=self.table.values[rows]), self.y[rows])
+        sigma = None if self.sigma is None else self.sigma[rows]
+        return Rows(columns, replace(self.table, values=self.table.values[rows]), self.y[rows], sigma)
 
 
 def is_present(column: Column) -> NDArray[np.bool_]:
@@ -36,19 +42,15 @@ def is_present(column: Column) -> NDArray[np.bool_]:
 def select(sheet: Sheet, options: Namespace) -> tuple[Rows, list[str]]:
     """The rows to fit, and the notices that say what was left out."""
     target = sheet.find(options.target)
-    y = sheet.read(target)
-    if isinstance(y, Categories) or y.dtype.kind != "f":
-        first = next(cell for cell in sheet.cells(target).cells if not is_missing(cell))
-        raise ValueError(f"the target must be numbers, but column {target!r} has {str(first)[:40]!r}")
-    if not is_present(y).any():
-        raise ValueError(f"column {target!r} has no values")
+    y, noise = _numbers(sheet, target, "the target"), options.sigma and sheet.find(options.sigma)
+    measured = {target: y} | ({noise: _sigma(sheet, noise)} if noise else {})
     used, ignored, categorical = (
         set(map(sheet.find, names)) for names in (options.use, options.ignore, options.categorical)
     )
 
     columns, notices = {}, []
     # In sorted order, so that the result does not depend on the order of the columns.
-    for name in sorted((used or set(sheet.header)) - ignored - {target, ""}, key=lambda name: (key(name), name)):
+    for name in sorted((used or set(sheet.header)) - ignored - {*measured, ""}, key=lambda name: (key(name), name)):
         column = sheet.cells(name).categories(is_declared=True) if name in categorical else sheet.read(name)
         if fault := _fault(name, column[is_present(y)], is_named=name in used):
             notices.append(f"Left out column {name!r}, which {fault}.")
@@ -60,7 +62,7 @@ def select(sheet: Sheet, options: Namespace) -> tuple[Rows, list[str]]:
     if not columns:
         raise ValueError(" ".join([f"no column is left to explain {target!r} with.", *notices]))
 
-    present = {name: is_present(column) for name, column in ({target: y} | columns).items()}
+    present = {name: is_present(column) for name, column in (measured | columns).items()}
     is_complete = np.all(list(present.values()), axis=0)
     if not is_complete.all():
         gaps = f"a missing or infinite value in {listed([name for name, mask in present.items() if not mask.all()])}"
@@ -75,7 +77,25 @@ def select(sheet: Sheet, options: Namespace) -> tuple[Rows, list[str]]:
         notify(notice)
     # The sheet's own order of columns is what a spreadsheet formula needs.
     schema = replace(table.schema, columns=sheet.header, target=target)
-    return Rows(columns, replace(table, schema=schema), y[is_complete]), notices
+    sigma = measured[noise][is_complete] if noise else None
+    return Rows(columns, replace(table, schema=schema), y[is_complete], sigma), notices
+
+
+def _numbers(sheet: Sheet, name: str, role: str) -> Vector:
+    column = sheet.read(name)
+    if isinstance(column, Categories) or column.dtype.kind != "f":
+        first = next(cell for cell in sheet.cells(name).cells if not is_missing(cell))
+        raise ValueError(f"{role} must be numbers, but column {name!r} has {str(first)[:40]!r}")
+    if not is_present(column).any():
+        raise ValueError(f"column {name!r} has no values")
+    return column
+
+
+def _sigma(sheet: Sheet, name: str) -> Vector:
+    sigma = _numbers(sheet, name, "--sigma")
+    if faults := np.flatnonzero(sigma <= 0).tolist():
+        raise ValueError(f"--sigma must be above zero, and column {name!r} is not in {sheet.place(faults)}")
+    return sigma
 
 
 def _fault(name: str, column: Column, is_named: bool) -> str | None:
