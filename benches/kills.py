@@ -21,7 +21,7 @@ def regression(path):
     from parsimon._searcher import Searcher
 
     X, y = datasets.friedman1(rows=2000, random_state=0)
-    fitted = Searcher(max_generations=250, checkpoint=path, random_state=0, n_jobs=1).fit(X, y)
+    fitted = Searcher(max_generations=2000, checkpoint=path, random_state=0, n_jobs=1).fit(X, y)
     return [str(formula) for formula in fitted.front_], fitted.history_["best_error"].tolist()
 
 

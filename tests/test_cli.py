@@ -48,8 +48,8 @@ def test_fit_says_what_it_used_and_prints_the_law(cli, table):
 
 
 def test_the_errors_are_those_of_rows_that_the_search_never_saw(cli, table, monkeypatch):
-    seen, search = [], _core.search
-    monkeypatch.setattr(_core, "search", lambda request: seen.append(request["y"]) or search(request))
+    seen, job = [], _core.Job
+    monkeypatch.setattr(_core, "Job", lambda description: seen.append(description.rows[1]) or job(description))
     _, output, _ = cli("fit", "table.csv", "--target", "force", "--loss", "squared", "--output", "m.json", *QUICK)
     rows = table.dropna(subset="mass")
     is_fitted = np.isclose(rows["force"].to_numpy()[:, None], seen[0], rtol=1e-14).any(axis=1)
