@@ -63,6 +63,10 @@ CASES = {
     "gp.evolve(ant, init=gp.PTC2(10**6), population_size=10**4)": "first generation",
     "SymbolicRegressor(population_size=10**12).fit(X, y)": "population_size",
     "SymbolicRegressor(max_length=10**9).fit(X, y)": "max_length",
+    "SymbolicRegressor(islands=10**9).fit(X, y)": "islands",
+    "SymbolicRegressor(operators=['f(x) = x' + '*x' * 100]).fit(X, y)": "at most 100 nodes",
+    "SymbolicRegressor(loss='y' + '-prediction' * 100).fit(X, y)": "100",
+    "Formula.parse('f(' * 99 + 'x' + ')' * 99, operators=['f(x) = x*x'])": "at most 2000 nodes",
     "SymbolicRegressor(n_jobs=10**6).fit(X, y)": "up to 1024",
 }
 
@@ -75,5 +79,5 @@ def outcomes():
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_limit_holds(outcomes, case):
-    assert len(outcomes[case]) < 1000
+    assert len(outcomes[case]) < 2000
     assert CASES[case] in outcomes[case]

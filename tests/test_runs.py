@@ -1,13 +1,19 @@
 """Runs are not lost: to a kill, a full disk, Ctrl-C, another process or their own length."""
 
+import copy
 import json
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
+import joblib
+import numpy as np
 import pytest
+from parsimon import SymbolicClassifier, SymbolicForecaster, SymbolicRegressor, SymbolicTransformer, datasets
+from sklearn.model_selection import GridSearchCV
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals, fork and /proc")
 
@@ -46,7 +52,7 @@ class Kind:
         return self.summary(self.run(generations, n_jobs=1, **settings))
 
     def start(self, code):
-        command = [sys.executable, "-c", f"import json, os, pickle, resource, signal\n{PRELUDES[self.name]}\n{code}"]
+        command = [sys.executable, "-c", f"import json, os, resource, signal\n{PRELUDES[self.name]}\n{code}"]
         return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
     def output(self, code):
@@ -118,3 +124,36 @@ print([peak_after(20, 2), peak_after(180, 2), peak_after(1, 1000), peak_after(1,
     few_runs, many_runs, few_generations, many_generations = kind.output(code)
     assert many_runs - few_runs < 5
     assert many_generations - few_generations < 20
+
+
+def test_estimators_predict_and_continue_after_deepcopy_and_after_joblib_in_a_new_process(tmp_path):
+    X, y = datasets.friedman2(rows=60, random_state=0)
+    settings = {"max_generations": 2, "population_size": 20, "random_state": 0, "n_jobs": 1, "warm_start": True}
+    uses = [
+        (SymbolicRegressor(**settings), (X, y), "predict", X),
+        (SymbolicClassifier(**settings), (X, np.digitize(y, np.quantile(y, [0.3, 0.6]))), "predict_proba", X),
+        (SymbolicTransformer(**settings), (X, y), "transform", X),
+        (SymbolicForecaster(**settings), (np.sin(np.arange(60)) + y / y.max() / 10,), "predict", 5),
+    ]
+    for estimator, data, *_ in uses:
+        estimator.fit(*data)
+    outputs = "[[getattr(e, use)(at).tolist(), getattr(e.fit(*data), use)(at).tolist()] for e, data, use, at in uses]"
+    joblib.dump(uses, tmp_path / "uses")
+    code = f"import joblib, json, sys; uses = joblib.load(sys.argv[1]); print(json.dumps({outputs}))"
+    elsewhere = json.loads(subprocess.check_output([sys.executable, "-c", code, tmp_path / "uses"]))
+    assert elsewhere == eval(outputs, {"uses": copy.deepcopy(uses)}) == eval(outputs, {"uses": uses})
+
+
+def test_ctrl_c_stops_a_grid_search():
+    search = GridSearchCV(SymbolicRegressor(max_time=60), {"max_length": [10, 20]})
+    threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        search.fit(*datasets.friedman2(rows=200, random_state=0))
+
+
+def test_one_second_on_a_million_rows_gives_a_usable_model():
+    X, y = datasets.friedman1(rows=1_000_000, random_state=0)
+    start = time.monotonic()
+    regressor = SymbolicRegressor(max_time=1, random_state=0).fit(X, y)
+    assert time.monotonic() - start < 10
+    assert regressor.score(X[:10_000], y[:10_000]) > 0.6
