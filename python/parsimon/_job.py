@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from parsimon import _core
 from parsimon._arguments import whole_number
+from parsimon._knowledge import describe_knowledge
 from parsimon._parameters import Parameters
 from parsimon._residuals import weigh_by_sigma
 from parsimon._table import Table, Vector
@@ -58,7 +59,7 @@ class Job:
             rows.arrays(loss),
             None if validation is None else validation.arrays(loss),
             loss,
-            _settings(parameters, None if given is None else loss),
+            _settings(parameters, rows.table, None if given is None else loss),
             Checked(given) if callable(given) else None,
             [formula._bound_to(rows.table) for formula in formulas],
         )
@@ -75,7 +76,7 @@ class Job:
         return Job, self._fields()
 
 
-def _settings(parameters: Parameters, loss: str | None) -> str:
+def _settings(parameters: Parameters, table: Table, loss: str | None) -> str:
     method = parameters.method
     method = _METHODS[method]() if isinstance(method, str) and method in _METHODS else method
     if not isinstance(method, Guided | NSGA2):
@@ -88,6 +89,7 @@ def _settings(parameters: Parameters, loss: str | None) -> str:
         "population_size": whole_number(parameters.population_size, "population_size", 2),
         "method": {type(method).__name__.lower(): asdict(method)},
         "islands": whole_number(parameters.islands, "islands", 1),
+        "knowledge": describe_knowledge(parameters, table),
     }
     return json.dumps(settings, default=lambda value: value.item() if isinstance(value, np.generic) else repr(value))
 

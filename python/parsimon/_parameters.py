@@ -31,11 +31,12 @@ class Parameters:
     choice : which formula becomes the model: "description_length", "validation", "best_fit", "bic", or an index into
         the front. By default "validation" if there are validation data, and otherwise "description_length".
     max_length : the most nodes in a formula, up to 500.
-    units, target_unit : `{"column": "m/s", ...}` and "kg*m**2", in pint's spelling.
+    units, target_unit : `{"column": "m/s", ...}` and "kg*m**2", in pint's spelling. Other columns are pure numbers.
+    dimensional_constants : whether constants may carry units. By default they are pure numbers.
     monotonic : `{"column": +1 or -1}`. It holds over the whole box that the training data span.
     bounds : the least and the greatest value of a formula over that box. Either may be None.
     template : a form with holes to fill, such as "f(x0)*exp(-g(x1)/T)".
-    costs : `{operator or column: cost}`, where a node otherwise counts 1 towards the length.
+    costs : `{operator, column or "constant": cost}`, where a node otherwise counts 1 towards the length.
     max_constants : the most fitted constants in a formula.
     max_nesting : `{"sin": {"sin": 0, "cos": 1}}`: how deep each operator may nest inside another.
     max_argument_length : `{"exp": 5, "pow": (None, 1)}`: the most nodes in each argument of an operator.
@@ -62,6 +63,7 @@ class Parameters:
     max_length: int = 75
     units: Mapping[str, str] | None = None
     target_unit: str | None = None
+    dimensional_constants: bool = False
     monotonic: Mapping[str, int] | None = None
     bounds: tuple[float | None, float | None] | None = None
     template: str | None = None

@@ -24,14 +24,15 @@ pub fn leaders(problem: &Regression, population: &[Individual], fronts: u32) -> 
 pub fn best_of(problem: &Regression, formulas: Vec<Tree>, data: &Data<f32>, crew: &mut Crew) -> Vec<Tree> {
     let mut entries: Vec<(Tree, Option<[f64; 3]>)> = formulas.into_iter().map(|formula| (formula, None)).collect();
     crew.for_each(entries.iter_mut(), |(formula, measures), (workspace, _)| {
-        *measures = workspace.fitter.fit(formula, &data.sample, Effort::new(4, 1e-3)).map(|error| {
-            let (share, rows) = (data.likelihood.share(error), data.sample.rows() as f64);
-            [
-                share,
-                problem.accuracy(formula, share, rows, workspace),
-                problem.complexity(formula, &mut workspace.gauge),
-            ]
-        });
+        let before = problem.prior.binds_shape().then(|| formula.clone());
+        let error = workspace.fitter.fit(formula, &data.sample, Effort::new(4, 1e-3));
+        *measures = error.and_then(|error| measure(problem, formula, error, data, workspace));
+        // Constants that keep the shape are worth more than better ones that do not.
+        if let (None, Some(before)) = (&measures, before) {
+            let error = Some(workspace.fitter.machine.error(&before, &data.sample)).filter(|error| error.is_finite());
+            *measures = error.and_then(|error| measure(problem, &before, error, data, workspace));
+            *formula = before;
+        }
     });
     let fitted = entries
         .iter()
@@ -46,6 +47,19 @@ pub fn best_of(problem: &Regression, formulas: Vec<Tree>, data: &Data<f32>, crew
     kept.sort_unstable();
     kept.dedup();
     kept.into_iter().map(|(_, index)| std::mem::take(&mut entries[index].0)).collect()
+}
+
+/// The unexplained share, the description length and the complexity.
+fn measure(
+    problem: &Regression,
+    formula: &Tree,
+    error: f64,
+    data: &Data<f32>,
+    workspace: &mut Workspace,
+) -> Option<[f64; 3]> {
+    let share = data.likelihood.share(error);
+    let [accuracy, complexity] = problem.objectives(formula, share, data.sample.rows() as f64, workspace)?;
+    Some([share, accuracy, complexity])
 }
 
 /// Sorts by complexity, and keeps the members that lower the error. `measure` gives error, complexity and length.

@@ -1,11 +1,14 @@
 //! A table and settings that have been checked against each other. Nothing here changes as a run goes.
 
+use std::sync::Arc;
+
 use parsimon_numeric::batch::Input;
 use parsimon_numeric::{Definitions, Loss, LossFunction, LossKind, Vocabulary};
 use parsimon_tree::{Tree, mix};
 
+use crate::knowledge::Prior;
 use crate::table::Survey;
-use crate::{Error, Settings};
+use crate::{Error, Settings, fallback};
 
 /// What a caller asks for. The values must be finite, and the weights not negative.
 pub struct Request<'a> {
@@ -37,6 +40,9 @@ pub struct Job<'a> {
     pub(crate) settings: Settings,
     pub(crate) vocabulary: Vocabulary,
     pub(crate) definitions: Definitions,
+    pub(crate) prior: Arc<Prior>,
+    /// A formula that meets the knowledge, in the user's units, if no constant does.
+    pub(crate) fallback: Option<Tree>,
     pub(crate) initial: Vec<Tree>,
     pub(crate) threads: usize,
     /// Tells these data from others.
@@ -46,7 +52,7 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(request: Request<'a>) -> Result<Self, Error> {
-        let Request { input, survey, validation, settings, function, initial, threads } = request;
+        let Request { input, survey, validation, settings, function, mut initial, threads } = request;
         settings.validate()?;
         let (vocabulary, definitions) = settings.vocabulary(&initial)?;
         let loss = match function {
@@ -65,7 +71,25 @@ impl<'a> Job<'a> {
         let has_zero_target = held_out.iter().chain([survey]).any(|survey| survey.has_zero_target);
         // Relative error is not defined at zero, so there is then nothing to choose.
         let loss = loss.or_else(|| has_zero_target.then(Loss::default));
-        Ok(Self { input, survey, validation, settings, vocabulary, definitions, initial, threads, fingerprint, loss })
+        let prior = Arc::new(Prior::new(&settings, &definitions, survey, loss.as_ref()).map_err(Error::Setting)?);
+        if let Some(template) = &prior.template {
+            initial.iter_mut().for_each(|formula| template.fix_numbers(formula));
+        }
+        let job = Self {
+            input,
+            survey,
+            validation,
+            settings,
+            vocabulary,
+            definitions,
+            prior,
+            fallback: None,
+            initial,
+            threads,
+            fingerprint,
+            loss,
+        };
+        Ok(Self { fallback: fallback::find(&job)?, ..job })
     }
 
     /// Whether the search is to find out if the noise grows with the value.

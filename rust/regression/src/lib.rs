@@ -12,6 +12,7 @@ mod description;
 mod driver;
 mod error;
 mod exact;
+mod fallback;
 mod finish;
 mod guided;
 mod islands;

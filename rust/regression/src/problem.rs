@@ -1,15 +1,21 @@
 //! Regression as a problem for the loop: how a child is normalised, fitted and scored.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use parsimon_evolve::{Individual, Problem, Rng};
 use parsimon_numeric::fit::{Effort, Estimate, Fitter, Projection};
 use parsimon_numeric::{
-    Bounds, Columns, Complexity, Definitions, Gauge, Interval, Loss, Op, Sample, Token, Vocabulary, Write,
+    Bounds, Columns, Complexity, Definitions, Dimension, Gauge, Interval, Loss, Op, Sample, Token, Vocabulary, Write,
+    constants,
 };
 use parsimon_tree::{Grammar, Node, Tree, subtree};
+use rand::seq::IteratorRandom;
 
 use crate::algebra::{Algebra, Hashes, Part, Style};
 use crate::description::Description;
-use crate::guided::{Library, enumerate};
+use crate::guided::{Library, Stock};
+use crate::knowledge::{Prior, Probes, Shape, ration};
 use crate::safety::{Hazards, Safety};
 use crate::schedule::Stage;
 use crate::snap::Snapper;
@@ -25,11 +31,15 @@ pub struct Regression {
     pub grammar: Grammar,
     /// Of each column, in the search's units.
     pub ranges: Vec<Interval>,
-    /// The usable columns that are above zero on every row.
-    pub positive: Vec<usize>,
+    /// A typical size of each.
+    pub sizes: Vec<f64>,
     pub usable: usize,
     pub safety: Safety,
-    pub library: Library,
+    pub prior: Arc<Prior>,
+    shape: Shape,
+    probes: Probes,
+    /// One for each hole of the template, or else one for the whole formula.
+    pub stocks: Vec<Stock>,
     /// The rows of the current stage.
     pub data: Data<f32>,
     /// The rows that the fit counts as, against the description of a formula. Fewer press harder for simplicity.
@@ -54,17 +64,24 @@ pub struct Workspace {
 }
 
 impl Regression {
-    /// `reference` is the table's largest sample. The library starts empty.
+    /// `reference` is the table's largest sample. The libraries start empty.
     pub fn new(job: &Job, table: &Table, reference: &Data<f32>, stage: &Stage) -> Self {
         let ranges = table.ranges(Units::Search);
+        let shape = Shape::new(table, Units::Search, &job.settings, job.vocabulary);
+        let whole = [table.usable().to_vec()];
+        let scopes = job.prior.template.as_ref().map_or(&whole[..], |template| &template.holes);
+        let size = |range: &Interval| (range.low.abs() + range.high.abs()) / 2.0;
         Self {
             settings: job.settings.clone(),
             vocabulary: job.vocabulary,
             grammar: job.vocabulary.grammar(table.usable(), ranges.len()),
-            positive: table.usable().iter().copied().filter(|&column| ranges[column].low > 0.0).collect(),
+            sizes: ranges.iter().map(size).collect(),
             usable: table.usable().len(),
             safety: Safety::new(&reference.sample, &ranges),
-            library: Library::default(),
+            prior: job.prior.clone(),
+            probes: Probes::new(&shape),
+            shape,
+            stocks: scopes.iter().map(|columns| Stock::new(columns, &ranges, &job.prior)).collect(),
             data: table.data(stage.rows, &job.loss(stage.is_relative), Units::Search),
             evidence: stage.evidence(),
             bar: Vec::new(),
@@ -76,7 +93,7 @@ impl Regression {
     pub fn stock_library(&mut self, table: &Table, rng: &mut Rng) {
         if self.settings.guided().is_some_and(|guided| guided.grafting || guided.informed_seeds || guided.bending) {
             let data = table.data(table.rows().min(Library::MAX_ROWS), &Loss::default(), Units::Search);
-            self.library = enumerate(&data.sample, table.usable(), self.vocabulary, rng);
+            self.stocks.iter_mut().for_each(|stock| stock.fill(&data.sample, self.vocabulary, &self.prior, rng));
         }
     }
 
@@ -84,36 +101,94 @@ impl Regression {
         &self.data.sample.definitions
     }
 
+    /// Draws the part of a formula that an operator may change, with the material for it: a hole, or else the whole.
+    pub fn scope(&self, formula: &[Node], rng: &mut Rng) -> Option<(usize, &Stock)> {
+        let Some(template) = &self.prior.template else { return Some((0, &self.stocks[0])) };
+        template
+            .sites(formula)?
+            .into_iter()
+            .zip(&self.stocks)
+            .filter(|(_, stock)| !stock.columns.is_empty())
+            .choose(rng)
+    }
+
     /// Whether a formula in normal form may enter the search, or leave it.
     pub fn permits(&self, formula: &[Node]) -> bool {
-        self.vocabulary.permits(formula) && self.definitions().can_spell_out(formula)
+        self.can_build(formula) && self.prior.broken_by(formula).is_none()
+    }
+
+    /// Whether the operators, and the template if there is one, can make it.
+    pub fn can_build(&self, formula: &[Node]) -> bool {
+        let has_operators = |part: &[Node]| self.vocabulary.permits(part);
+        let template = self.prior.template.as_ref();
+        template.map_or_else(|| has_operators(formula), |template| template.is_filled_by(formula, has_operators))
+            && self.definitions().can_spell_out(formula)
     }
 
     pub fn read(&self, formula: &[Node], algebra: &mut Algebra) -> Part {
-        algebra.read(formula, self.vocabulary, &self.ranges)
+        algebra.read(formula, self.vocabulary, self.prior.keep(), &self.ranges)
+    }
+
+    /// Rewrites `tree` in normal form, or its holes if there is a template. Fails if it does not have the skeleton.
+    pub fn simplify(
+        &self,
+        tree: &mut Tree,
+        ranges: &[Interval],
+        style: Style,
+        algebra: &mut Algebra,
+    ) -> Option<Hashes> {
+        let read =
+            |formula: &[Node], algebra: &mut Algebra| algebra.read(formula, self.vocabulary, self.prior.keep(), ranges);
+        let hashes = if let Some(template) = &self.prior.template {
+            let (sites, filled) = (template.sites(tree)?, std::mem::take(tree));
+            template.fill(tree, &mut |hole, tree| {
+                let value = read(subtree(&filled, sites[hole]), algebra);
+                algebra.write(value, if style == Style::Weighted { Style::Bare } else { style }, tree);
+            });
+            Hashes::as_written(tree)
+        } else {
+            let value = read(tree, algebra);
+            tree.clear();
+            algebra.write(value, style, tree);
+            algebra.hashes(value)
+        };
+        self.prior.dimensions.iter().for_each(|dimensions| dimensions.pin_exponents(tree, self.definitions()));
+        Some(hashes)
     }
 
     /// Rewrites `tree` in normal form, with a weight on every term. Fails if a constant is not finite.
     pub fn normalise(&self, tree: &mut Tree, algebra: &mut Algebra) -> Option<Hashes> {
-        let value = self.read(tree, algebra);
-        tree.clear();
-        algebra.write(value, Style::Weighted, tree);
-        tree.iter().all(|node| node.value.is_finite()).then(|| algebra.hashes(value))
+        let hashes = self.simplify(tree, &self.ranges, Style::Weighted, algebra);
+        hashes.filter(|_| tree.iter().all(|node| node.value.is_finite()))
     }
 
-    /// The formula that an individual stands for, ready to be fitted.
-    pub fn formula(&self, tree: &[Node], formula: &mut Tree) {
-        formula.clear();
-        if self.settings.guided().is_some() {
-            return formula.append(tree);
+    /// The formula that an individual stands for, ready to be fitted. Returns where the individual begins in it.
+    /// The textbook search scales and shifts it, as far as the knowledge allows.
+    pub fn formula(&self, tree: &[Node], formula: &mut Tree) -> usize {
+        formula.assign(tree);
+        if self.settings.guided().is_some() || self.prior.template.is_some() {
+            return 0;
         }
-        formula.call(Op::Add, |formula| {
-            formula.call(Op::Mul, |formula| {
-                formula.leaf(Token::Constant(1.0));
-                formula.append(tree);
-            });
-            formula.leaf(Token::Constant(0.0));
+        let spare = self.prior.max_constants.map_or(2, |most| most.saturating_sub(constants(tree).count()));
+        if spare == 0 {
+            return 0;
+        }
+        formula.clear();
+        formula.call(Op::Mul, |formula| {
+            formula.leaf(Token::Constant(1.0));
+            formula.append(tree);
         });
+        if spare == 1 || self.prior.monomials.is_some() && self.dimension(tree).is_some_and(|unit| !unit.is_none()) {
+            return 2;
+        }
+        formula.wrap(0, Op::Add, |formula| formula.leaf(Token::Constant(0.0)));
+        3
+    }
+
+    /// That of a consistent formula, if constants are pure numbers.
+    pub fn dimension(&self, formula: &[Node]) -> Option<Dimension> {
+        let dimensions = self.prior.dimensions.as_ref().filter(|dimensions| dimensions.is_strict)?;
+        dimensions.of(&self.definitions().spell_out(formula))?
     }
 
     pub fn complexity(&self, formula: &[Node], gauge: &mut Gauge) -> f64 {
@@ -126,7 +201,7 @@ impl Regression {
             measure @ Complexity::Nonlinearity => {
                 gauge.measure(measure, &self.definitions().spell_out(formula), ranges)
             }
-            measure => gauge.measure(measure, formula, ranges),
+            measure => gauge.measure(measure, formula, ranges) + self.prior.costs.extra_length(formula),
         }
     }
 
@@ -137,11 +212,30 @@ impl Regression {
         self.safety.assess(&self.definitions().spell_out(formula), &mut workspace.bounds, &mut workspace.fitter.machine)
     }
 
-    /// The description length, in the units of the logarithm of the error, rounded so that near copies tie.
-    pub fn accuracy(&self, formula: &[Node], share: f64, evidence: f64, workspace: &mut Workspace) -> f64 {
-        let length = Description::of(formula, self.usable).length(share, evidence)
-            + self.hazards(formula, workspace).cost(share, evidence);
-        (2.0 * length / evidence * 1e4).round() / 1e4
+    pub fn description(&self, formula: &[Node]) -> Description {
+        let plain = Description::of(formula, self.usable);
+        Description { form: plain.form + self.prior.costs.extra_nats(formula), ..plain }
+    }
+
+    /// A fitted formula as it could be shown, if it meets the knowledge that depends on its constants.
+    fn shown<'a>(&self, formula: &'a [Node], workspace: &mut Workspace) -> Option<Cow<'a, [Node]>> {
+        let is_refuted = self.probes.refute(formula, &mut workspace.fitter.machine);
+        if is_refuted { None } else { self.shape.impose(formula, &mut workspace.algebra) }
+    }
+
+    /// The description length and the complexity of a fitted formula that meets the knowledge. The first is in the units
+    /// of the logarithm of the error, rounded so that near copies tie.
+    pub fn objectives(
+        &self,
+        formula: &[Node],
+        share: f64,
+        evidence: f64,
+        workspace: &mut Workspace,
+    ) -> Option<[f64; 2]> {
+        let formula = &*self.shown(formula, workspace)?;
+        let length =
+            self.description(formula).length(share, evidence) + self.hazards(formula, workspace).cost(share, evidence);
+        Some([(2.0 * length / evidence * 1e4).round() / 1e4, self.complexity(formula, &mut workspace.gauge)])
     }
 
     pub fn set_bar(&mut self, population: &[Individual]) {
@@ -160,7 +254,7 @@ impl Regression {
     fn bar_for(&self, child: &[Node], gauge: &mut Gauge) -> f64 {
         // Snapping may yet shorten the child, so it races as if it were somewhat simpler.
         let complexity = 0.9 * self.complexity(child, gauge) - 2.0;
-        let own = Description::of(child, self.usable);
+        let own = self.description(child);
         let hoped = Description { form: 0.9 * own.form, constants: 0.9 * own.constants - 1.0, ..own };
         let rival = self.bar[..self.bar.partition_point(|rival| rival[1] <= complexity)].last();
         let share = rival.map(|rival| hoped.share(rival[0] * self.evidence / 2.0, self.evidence));
@@ -186,25 +280,49 @@ impl Regression {
         {
             std::mem::swap(&mut child.tree, shorter);
             (child.key, error) = (hashes.shape, reached);
-        } else {
+        } else if self.prior.template.is_none() {
             let value = self.read(&child.tree, algebra);
             child.key = algebra.hashes(value).shape;
+        } else {
+            child.key = Hashes::as_written(&child.tree).shape;
         }
-        Some([
-            self.accuracy(&child.tree, self.data.likelihood.share(error), self.evidence, workspace),
-            self.complexity(&child.tree, &mut workspace.gauge),
-        ])
+        if let Some(most) = self.prior.max_constants.filter(|&most| constants(&child.tree).count() > most) {
+            (child.key, error) = self.ration(&mut child.tree, most, effort, workspace)?;
+        }
+        self.objectives(&child.tree, self.data.likelihood.share(error), self.evidence, workspace)
+    }
+
+    /// Leaves `most` constants in a fitted formula, and returns its new key and error.
+    fn ration(&self, formula: &mut Tree, most: usize, effort: Effort, workspace: &mut Workspace) -> Option<(u64, f64)> {
+        let (Workspace { fitter, estimate, algebra, .. }, Data { sample, likelihood }) = (workspace, &self.data);
+        let error = fitter.fit(formula, sample, Effort::new(0, 0.0))?;
+        ration(formula, most, likelihood.variance(error, sample.rows()), fitter, estimate);
+        self.simplify(formula, &self.ranges, Style::Exact, algebra)?;
+        let is_sound = formula.len() <= self.settings.max_length && formula.iter().all(|node| node.value.is_finite());
+        let error = (is_sound && self.permits(formula)).then(|| fitter.fit(formula, sample, effort))??;
+        Some((Hashes::as_written(formula).shape, error))
     }
 
     /// 1 - R^2 after linear scaling, which does not count towards the complexity.
     fn score_textbook(&self, tree: &mut Tree, textbook: Textbook, workspace: &mut Workspace) -> Option<[f64; 2]> {
-        let Workspace { fitter, gauge, trees: [scaled, _], .. } = workspace;
-        self.formula(tree, scaled);
-        let error = fitter.fit(scaled, &self.data.sample, Effort::new(textbook.fitting_steps, 1e-4))?;
-        tree.assign(subtree(scaled, 3));
-        let share = self.data.likelihood.share(error);
+        let mut scaled = std::mem::take(&mut workspace.trees[0]);
+        let start = self.formula(tree, &mut scaled);
+        let error = workspace.fitter.fit(&mut scaled, &self.data.sample, Effort::new(textbook.fitting_steps, 1e-4));
+        tree.assign(subtree(&scaled, start));
+        let error = error.filter(|_| self.prints_lawfully(&mut scaled, workspace));
+        workspace.trees[0] = scaled;
+        let share = self.data.likelihood.share(error?);
         let rounded = textbook.accuracy_decimals.map(|decimals| 10f64.powi(decimals.into()));
-        Some([rounded.map_or(share, |unit| (share * unit).round() / unit), self.complexity(tree, gauge)])
+        Some([rounded.map_or(share, |unit| (share * unit).round() / unit), self.complexity(tree, &mut workspace.gauge)])
+    }
+
+    /// The textbook search has no normal form, but its formulas are put in one to be shown.
+    fn prints_lawfully(&self, formula: &mut Tree, workspace: &mut Workspace) -> bool {
+        let keeps_form = !self.prior.binds_form()
+            || self.simplify(formula, &self.ranges, Style::Bare, &mut workspace.algebra).is_some()
+                && self.definitions().can_spell_out(formula)
+                && self.prior.broken_by(formula).is_none();
+        keeps_form && self.shown(formula, workspace).is_some()
     }
 }
 
@@ -217,7 +335,14 @@ impl Problem for Regression {
 
     fn admit(&self, tree: &mut Tree, workspace: &mut Workspace) -> Option<u64> {
         match self.settings.method {
-            Method::Nsga2(_) => Some(tree.fingerprint()).filter(|_| self.permits(tree)),
+            Method::Nsga2(_) => {
+                let scaled = &mut workspace.trees[0];
+                let is_permitted = self.can_build(tree) && !self.prior.has_too_many_constants(tree) && {
+                    self.formula(tree, scaled);
+                    self.prior.broken_by(scaled).is_none()
+                };
+                is_permitted.then(|| tree.fingerprint())
+            }
             Method::Guided(_) => {
                 Some(self.normalise(tree, &mut workspace.algebra)?.rough).filter(|_| self.permits(tree))
             }

@@ -9,20 +9,23 @@ use parsimon_evolve::vary::{
 use parsimon_evolve::{Algorithm, Limits};
 
 use crate::guided::{Bend, Collapse, Graft, Jiggle, Prune, Pursuit, Regroup, Relax, TermCrossover, WithIntercept};
+use crate::knowledge::{Fill, HoleCrossover, Loosen, Mended, Prior};
 use crate::problem::Regression;
 use crate::{Guided, Method, Settings, Textbook};
 
-pub fn algorithm(settings: &Settings) -> Algorithm<Regression> {
-    let (initializer, entrants, variation, survival) = match settings.method {
-        Method::Guided(mechanisms) => guided(mechanisms),
-        Method::Nsga2(textbook) => nsga2(textbook, settings.max_length),
+pub fn algorithm(settings: &Settings, prior: &Prior) -> Algorithm<Regression> {
+    let (initializer, entrants, variation, survival) = match (settings.method, &prior.template) {
+        (Method::Guided(mechanisms), None) => guided(mechanisms),
+        (Method::Guided(mechanisms), Some(_)) => guided_in_holes(mechanisms),
+        (Method::Nsga2(textbook), _) => nsga2(textbook, settings.max_length),
     };
+    let initializer = if prior.template.is_some() { Mixture::default().with(1.0, Fill) } else { initializer };
     Algorithm {
         population_size: settings.population_size,
         limits: Limits { length: settings.max_length, ..Limits::NONE },
-        initializer: Box::new(initializer),
+        initializer: Box::new(Mended(initializer)),
         selection: Box::new(CrowdedTournament(entrants)),
-        variation: Box::new(variation),
+        variation: Box::new(Mended(variation)),
         survival: Box::new(survival),
         gates: Vec::new(),
         skip_repeats: settings.guided().is_some(),
@@ -33,8 +36,11 @@ pub fn algorithm(settings: &Settings) -> Algorithm<Regression> {
 /// How to start, the size of a tournament, how to vary, and how to survive.
 type Parts = (Mixture<Regression>, usize, Mixture<Regression>, Nsga2);
 
+fn share(on: bool, weight: f64) -> f64 {
+    f64::from(on) * weight
+}
+
 fn guided(on: Guided) -> Parts {
-    let share = |on: bool, weight: f64| f64::from(on) * weight;
     let initializer = Mixture::default()
         .with(1.0, WithIntercept(Ptc2 { max_length: 9 }))
         .with(share(on.informed_seeds, 0.2), Pursuit);
@@ -58,6 +64,30 @@ fn guided(on: Guided) -> Parts {
         .with(8.0, Truncation)
         .with(4.0, Regroup);
     (initializer, 6, variation, Nsga2::new(Ties::EarlierDominates).distinct())
+}
+
+/// Without the operators that build a whole formula. A child of the classic ones is dropped if it harms the skeleton.
+fn guided_in_holes(on: Guided) -> Parts {
+    let changes = Mixture::default()
+        .with(share(on.grafting, 36.0), Graft { replace: false })
+        .with(share(on.grafting, 12.0), Graft { replace: true })
+        .with(share(on.bending, 14.0), Bend)
+        .with(share(on.relaxing, 3.0), Relax)
+        .with(10.0, HoleCrossover)
+        .with(8.0, SubtreeCrossover(Points::Internal(0.7)))
+        .with(8.0, SubtreeMutation { max_length: 5 })
+        .with(4.0, Switch::Function)
+        .with(4.0, Switch::Terminal)
+        .with(8.0, Growth);
+    let variation = Mixture::default()
+        .with(80.0, Loosen(changes))
+        .with(share(on.snapping, 5.0), Prune)
+        .with(5.0, Jiggle)
+        .with(5.0, Fill)
+        .with(12.0, Truncation)
+        .with(4.0, Regroup);
+    let (initializer, entrants, _, survival) = guided(on);
+    (initializer, entrants, variation, survival)
 }
 
 fn nsga2(textbook: Textbook, max_length: usize) -> Parts {

@@ -11,6 +11,7 @@ use crate::archive::{Crew, best_of, leaders};
 use crate::baseline::linear_models;
 use crate::budget::Goal;
 use crate::finish::{self, Front, Pace};
+use crate::knowledge::{Monomials, Shape};
 use crate::problem::{Regression, Workspace};
 use crate::schedule::{Stage, Turn};
 use crate::state::Island;
@@ -50,6 +51,7 @@ impl<'a> Search<'a> {
         }
         if job.settings.guided().is_some_and(|guided| guided.informed_seeds) {
             island.archive = linear_models(&reference.sample, table.usable(), job.settings.max_length);
+            island.archive.extend(problem.prior.monomials.iter().flat_map(Monomials::models));
             island.archive.retain(|model| problem.permits(model));
         }
         island.immigrants = job.initial.iter().map(|formula| table.convert(formula, Units::Search)).collect();
@@ -59,7 +61,7 @@ impl<'a> Search<'a> {
 
     pub(crate) fn resume(job: &Job<'a>, island: Island) -> Result<Self, Error> {
         let (table, reference, problem) = prepare(job, &island);
-        let (algorithm, crew) = (recipe::algorithm(&job.settings), Workers::new(job.threads)?);
+        let (algorithm, crew) = (recipe::algorithm(&job.settings, &job.prior), Workers::new(job.threads)?);
         Ok(Self { job: job.clone(), table, problem, algorithm, crew, reference, is_stocked: false, island })
     }
 
@@ -72,8 +74,22 @@ impl<'a> Search<'a> {
         if !Machine::default().error(&normal, &self.reference.sample).is_finite() {
             return fault("is not finite on every row".into());
         }
-        match self.problem.normalise(&mut normal, &mut Default::default()) {
-            Some(_) if !self.problem.permits(&normal) => fault("uses an operator that is not among `operators`".into()),
+        let (prior, mut algebra) = (&self.job.prior, Default::default());
+        let shape = Shape::new(&self.table, Units::User, &self.problem.settings, self.job.vocabulary);
+        if prior.template.as_ref().is_some_and(|template| !template.is_filled_by(formula, |_| true)) {
+            return fault("does not fill the template".into());
+        } else if let Some(parameter) = prior.broken_by(formula) {
+            return fault(format!("breaks {parameter}"));
+        } else if prior.has_too_many_constants(formula) {
+            return fault("breaks max_constants".into());
+        } else if !self.job.settings.knowledge.parameters().is_empty() && shape.impose(formula, &mut algebra).is_none()
+        {
+            return fault("cannot be shown to meet `monotonic` and `bounds`".into());
+        }
+        match self.problem.normalise(&mut normal, &mut algebra) {
+            Some(_) if !self.problem.can_build(&normal) => {
+                fault("uses an operator that is not among `operators`".into())
+            }
             _ => Ok(()),
         }
     }
@@ -251,14 +267,22 @@ impl<'a> Search<'a> {
         let sampled: Vec<Tree> = formulas.iter().rev().step_by(formulas.len() / 4 + 1).cloned().collect();
         let is_relative =
             self.job.chooses_loss() && noise::is_relative(&self.table, &sampled, self.table.rows().min(2048), false);
-        finish::finish(&self.table, &self.problem, formulas, self.job.loss(is_relative), pace, &mut self.crew)
+        let (loss, fallback) = (self.job.loss(is_relative), self.job.fallback.as_ref());
+        finish::finish(&self.table, &self.problem, (formulas, fallback), loss, pace, &mut self.crew)
+    }
+
+    /// The shortest formula so far that still meets the knowledge in the user's units.
+    pub(crate) fn shortest_finished(&mut self) -> Option<Tree> {
+        let mut formulas = self.island.archive.clone();
+        formulas.extend(self.leaders(&self.island, 1).into_iter().chain(self.island.immigrants.iter().cloned()));
+        finish::shortest(&self.table, &self.problem, formulas, self.job.loss(false), &mut self.crew.local().0)
     }
 }
 
 /// Whether nothing is left to gain.
 pub fn is_solved(job: &Job, island: &Island) -> bool {
     let generation = island.run.generation;
-    generation > 0 && (job.survey.usable.is_empty() || job.survey.counted <= 2)
+    generation > 0 && (job.prior.usable.is_empty() || job.survey.counted <= 2)
         || island.exact.is_some_and(|(_, found)| generation >= found.saturating_add(ENCORE))
 }
 

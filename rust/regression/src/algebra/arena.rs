@@ -1,7 +1,7 @@
 //! Where expressions in normal form are stored. The storage is kept from one formula to the next.
 
 use parsimon_numeric::{Op, Vocabulary};
-use parsimon_tree::mix;
+use parsimon_tree::{Node, mix};
 
 pub(super) type Id = u32;
 
@@ -68,6 +68,11 @@ impl Hashes {
         Self { exact: word, rough: word, shape: word }
     }
 
+    /// Of a tree as it stands, with no rule applied.
+    pub fn as_written(formula: &[Node]) -> Self {
+        formula.iter().fold(Self::of(0), |hashes, node| hashes.with(Self::of(node.symbol.into()), node.value))
+    }
+
     fn with(self, other: Self, number: f64) -> Self {
         let bits = number.to_bits();
         Self {
@@ -88,8 +93,18 @@ pub(super) struct Expression {
     pub positive: bool,
 }
 
+/// What the rules may be asked to leave whole.
+#[derive(Clone, Copy, Default)]
+pub struct Keep {
+    /// A product under a free exponent, as in (x/y**2)**c.
+    pub groups: bool,
+    /// The constant factor in a logarithm.
+    pub scales: bool,
+}
+
 #[derive(Default)]
 pub struct Algebra {
+    pub(super) keep: Keep,
     pub(super) vocabulary: Vocabulary,
     pub(super) expressions: Vec<Expression>,
     pub(super) parts: Vec<Part>,
@@ -99,8 +114,8 @@ pub struct Algebra {
 }
 
 impl Algebra {
-    pub(super) fn clear(&mut self, vocabulary: Vocabulary) {
-        self.vocabulary = vocabulary;
+    pub(super) fn clear(&mut self, vocabulary: Vocabulary, keep: Keep) {
+        (self.vocabulary, self.keep) = (vocabulary, keep);
         self.parts.clear();
         self.pending.clear();
         self.expressions.clear();

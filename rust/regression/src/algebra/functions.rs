@@ -73,6 +73,9 @@ impl Algebra {
     }
 
     fn log(&mut self, argument: Part) -> Part {
+        if self.keep.scales && !matches!(self.form(argument.id), Form::Call(Op::Exp, _)) {
+            return self.call(Op::Log, [argument; 2]);
+        }
         let argument = self.monic(argument, true);
         let inside = Part { number: argument.number.signum(), ..argument };
         let logarithm = match self.form(inside.id) {

@@ -9,9 +9,10 @@ mod arena;
 mod functions;
 mod regroup;
 mod rules;
+mod slope;
 #[cfg(test)]
 mod tests;
 mod write;
 
-pub use arena::{Algebra, Hashes, Part};
+pub use arena::{Algebra, Hashes, Keep, Part};
 pub use write::Style;

@@ -4,24 +4,28 @@ use parsimon_numeric::oracle::fold;
 use parsimon_numeric::{Interval, Op, Token, Vocabulary};
 use parsimon_tree::Node;
 
-use super::arena::{Algebra, Form, ONE, Part};
+use super::arena::{Algebra, Form, Keep, ONE, Part};
 
 impl Algebra {
     /// Forgets every earlier expression. `ranges` tells which columns are never negative.
-    pub fn read(&mut self, formula: &[Node], vocabulary: Vocabulary, ranges: &[Interval]) -> Part {
-        self.clear(vocabulary);
+    pub fn read(&mut self, formula: &[Node], vocabulary: Vocabulary, keep: Keep, ranges: &[Interval]) -> Part {
+        self.clear(vocabulary, keep);
         let mut values = std::mem::take(&mut self.values);
         let this = std::cell::RefCell::new(&mut *self);
-        let leaf = |token| match token {
-            Token::Variable(column) => Part::unit(this.borrow_mut().variable(column, ranges[column].low >= 0.0)),
-            number => Part::constant(number.number().unwrap_or(f64::NAN)),
-        };
+        let leaf = |token| this.borrow_mut().leaf(token, ranges);
         let root = fold(formula, &mut values, leaf, |op, arguments| this.borrow_mut().apply(op, arguments));
         self.values = values;
         root
     }
 
-    fn apply(&mut self, op: Op, [a, b]: [Part; 2]) -> Part {
+    pub(super) fn leaf(&mut self, token: Token, ranges: &[Interval]) -> Part {
+        match token {
+            Token::Variable(column) => Part::unit(self.variable(column, ranges[column].low >= 0.0)),
+            number => Part::constant(number.number().unwrap_or(f64::NAN)),
+        }
+    }
+
+    pub(super) fn apply(&mut self, op: Op, [a, b]: [Part; 2]) -> Part {
         if a.is_constant() && b.is_constant() {
             return Part::constant(op.scalar([a.number, b.number]));
         }
@@ -173,8 +177,9 @@ impl Algebra {
         self.push_factors(base, exponent);
         let may_be_negative =
             |factor: &Part| (factor.number / exponent).fract() == 0.0 && !self.is_positive(Part::unit(factor.id));
+        let is_kept = self.keep.groups && (2.0 * exponent).fract() != 0.0 && self.pending.len() > start + 1;
         // sqrt(a*b) is not sqrt(a)*sqrt(b) where both are negative, and sqrt(a**2) is not a.
-        if !whole && self.pending[start..].iter().any(may_be_negative) {
+        if is_kept || !whole && self.pending[start..].iter().any(may_be_negative) {
             self.pending.truncate(start);
             self.pending.push(Part { id: base.id, number: exponent });
         }

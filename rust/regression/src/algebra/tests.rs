@@ -28,7 +28,7 @@ fn text(tree: &Tree) -> String {
 fn rewritten(formula: &str, rewrite: impl FnOnce(&mut Algebra, Part) -> Option<Part>) -> String {
     let (tree, mut algebra) =
         (infix::parse(formula, |name| Ok(name[1..].parse().unwrap())).unwrap(), Algebra::default());
-    let value = algebra.read(&tree, everything(), &RANGES);
+    let value = algebra.read(&tree, everything(), Default::default(), &RANGES);
     let value = rewrite(&mut algebra, value).unwrap();
     text(&written(&mut algebra, value, Style::Exact))
 }
@@ -66,7 +66,7 @@ fn every_rewrite_keeps_the_value_wherever_the_formula_is_defined() {
     for seed in 0..20_000 {
         let (mut rng, mut tree) = (stream(&[seed]), Tree::default());
         Sprouts::default().grow(&grammar, 0, Limits { length: 3 + seed as usize % 14, depth: 99 }, &mut rng, &mut tree);
-        let value = algebra.read(&tree, everything(), &RANGES);
+        let value = algebra.read(&tree, everything(), Default::default(), &RANGES);
         let mut pick = |count: usize| rng.random_range(0..count.max(1));
         let regrouped = algebra.factor(value, &mut pick).or_else(|| algebra.expand(value, &mut pick)).unwrap_or(value);
         let row = RANGES.map(|range| rng.random_range(range.low..range.high));

@@ -1,10 +1,11 @@
 //! Measuring the finished formulas on every row, choosing one, and keeping the front that passes through it.
 
-use parsimon_numeric::{Gauge, LossKind};
+use parsimon_numeric::{Gauge, LossKind, Machine, Token};
 use parsimon_tree::Tree;
 
 use super::polish::{Draft, Reference};
 use super::whole::{self, Pace};
+use crate::algebra::Algebra;
 use crate::archive::{Crew, keep_front};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,11 +30,13 @@ pub struct Front {
     pub is_relative: bool,
 }
 
-pub fn choose(mut drafts: Vec<Draft>, reference: &Reference, pace: Pace, crew: &mut Crew) -> Front {
+/// The `plainest` draft is the last resort.
+pub fn choose(mut drafts: Vec<Draft>, plainest: Draft, reference: &Reference, pace: Pace, crew: &mut Crew) -> Front {
     let Reference { table, problem, data, .. } = reference;
+    drafts.retain_mut(|draft| cut_off(draft, reference, &mut crew.local().0.algebra).is_some());
     whole::thin(&mut drafts, table, pace);
     // The unrounded constant is the measure of the others' losses, and no candidate.
-    let constant = reference.constant().tree;
+    let constant = Tree::from(&[Token::Constant(data.likelihood.constant).node()][..]);
     let mut losses = whole::losses(drafts.iter().map(|draft| &draft.tree).chain([&constant]), reference, crew);
     let unit = losses.pop().unwrap_or(f64::NAN) / data.likelihood.total;
     let mut drafts: Vec<(Draft, f64)> = drafts.into_iter().zip(losses).filter(|(_, loss)| loss.is_finite()).collect();
@@ -62,13 +65,25 @@ pub fn choose(mut drafts: Vec<Draft>, reference: &Reference, pace: Pace, crew: &
         rows: if place < refitted { table.survey.counted } else { table.rows() },
     };
     let mut members: Vec<Member> = drafts.into_iter().enumerate().map(member).collect();
-    let chosen = members.first().expect("the limits on sizes keep the constant's loss finite").clone();
+    let is_relative = matches!(reference.loss.kind(), LossKind::Relative);
+    let Some(chosen) = members.first().cloned() else {
+        return Front { members: vec![member((0, (plainest, f64::INFINITY)))], chosen: 0, is_relative };
+    };
 
     // What dominates the choice does so by fitting noise or by risking a pole. Past an exact formula lies only noise.
     let is_rival = |member: &Member| member.loss <= chosen.loss && (member.complexity <= chosen.complexity || is_exact);
     members.retain(|member| !is_rival(member));
     members.push(chosen.clone());
     keep_front(&mut members, |member| (member.loss, member.complexity, member.tree.len()));
-    let is_relative = matches!(reference.loss.kind(), LossKind::Relative);
     Front { chosen: members.iter().position(|member| *member == chosen).unwrap_or(0), members, is_relative }
+}
+
+/// Makes a draft what will be shown. Every member of a front has passed this check of the knowledge.
+fn cut_off(draft: &mut Draft, reference: &Reference, algebra: &mut Algebra) -> Option<()> {
+    let shown = reference.shown(&draft.tree, algebra)?;
+    if shown.len() > draft.tree.len() {
+        let error = Machine::default().error(&shown, &reference.data.sample);
+        (draft.tree, draft.error, draft.untidied) = (Tree::from(&*shown), error, None);
+    }
+    Some(())
 }

@@ -19,7 +19,7 @@ use polish::{Draft, Finisher, Reference};
 pub use whole::Pace;
 
 use crate::archive::Crew;
-use crate::problem::Regression;
+use crate::problem::{Regression, Workspace};
 use crate::table::{Data, Table, Units};
 
 /// How many of the best formulas are tidied.
@@ -43,24 +43,40 @@ pub fn shortest_exact(table: &Table, mut formulas: Vec<Tree>, rows: usize, loss:
     })
 }
 
-/// `formulas` are in the search's units, simplest first.
-pub fn finish(
+/// The shortest of `formulas` that can be brought into the user's units, and meets the knowledge there.
+pub fn shortest(
     table: &Table,
     problem: &Regression,
     mut formulas: Vec<Tree>,
+    loss: Loss,
+    workspace: &mut Workspace,
+) -> Option<Tree> {
+    formulas.sort_by_key(|formula| formula.len());
+    let reference = Reference::new(table, problem, &formulas, loss);
+    let mut finisher = Finisher::new(&reference, workspace);
+    formulas.iter().find_map(|formula| finisher.polish(formula)).map(|draft| draft.tree)
+}
+
+/// `formulas` are in the search's units, simplest first. The `fallback` is in the user's, and stands in for a constant.
+pub fn finish(
+    table: &Table,
+    problem: &Regression,
+    (mut formulas, fallback): (Vec<Tree>, Option<&Tree>),
     loss: Loss,
     pace: Pace,
     crew: &mut Crew,
 ) -> Front {
     // A formula with a constant for every row fits anything, and so does a lone column on two rows.
     formulas.retain(|formula| constants(formula).count().max(2) < table.rows());
-    let reference = Reference::new(table, problem, &formulas, loss);
+    let read: Vec<Tree> = formulas.iter().chain(fallback).cloned().collect();
+    let reference = Reference::new(table, problem, &read, loss);
+    let plainest = reference.plainest(fallback);
 
     let mut drafts: Vec<Option<Draft>> = vec![None; formulas.len()];
     crew.for_each(formulas.iter().zip(&mut drafts), |(formula, draft), (workspace, _)| {
         *draft = Finisher::new(&reference, workspace).polish(formula);
     });
-    let mut drafts: Vec<Draft> = drafts.into_iter().flatten().chain([reference.constant()]).collect();
+    let mut drafts: Vec<Draft> = drafts.into_iter().flatten().chain([plainest.clone()]).collect();
     drafts.sort_by(|a, b| a.description_length.total_cmp(&b.description_length));
     // Tidying gives up a little accuracy, so the most accurate formula also stays as it is.
     let tidied = TIDIED.min(drafts.len());
@@ -74,5 +90,5 @@ pub fn finish(
         finisher.round(draft);
     });
 
-    choose::choose(drafts, &reference, pace, crew)
+    choose::choose(drafts, plainest, &reference, pace, crew)
 }

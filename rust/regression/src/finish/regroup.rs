@@ -40,7 +40,7 @@ impl Finisher<'_, '_> {
     }
 
     fn cost(&self, formula: &Tree) -> f64 {
-        let Description { form, constants, .. } = Description::of(formula, self.reference.table.usable().len());
+        let Description { form, constants, .. } = self.reference.problem.description(formula);
         let fractions = formula.iter().filter(|node| Token::of(node) == Token::Call(Op::Div)).count();
         form + FRACTION * fractions as f64 + CONSTANT * constants + 1e-3 * formula.len() as f64
     }
@@ -76,6 +76,6 @@ impl Finisher<'_, '_> {
         let (algebra, mut changed) = (&mut self.workspace.algebra, Tree::default());
         let value = rule(algebra, value)?;
         changed.replace_with(formula, site, |changed| algebra.write(value, Style::Bare, changed));
-        Some(self.simplify(&changed))
+        self.simplify(&changed)
     }
 }

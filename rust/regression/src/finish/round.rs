@@ -1,6 +1,8 @@
 //! Rounding constants to the digits that matter. The rounded formula is the model.
 
+use parsimon_numeric::constants;
 use parsimon_numeric::fit::Estimate;
+use parsimon_tree::Tree;
 
 use super::polish::{Draft, Finisher};
 
@@ -11,8 +13,10 @@ const MIN_DIGITS: usize = 2;
 impl Finisher<'_, '_> {
     pub fn round(&mut self, draft: &mut Draft) {
         // Fitting may have turned a constant's sign, which would print as a - -2.0*b.
-        let signed = self.simplify(&draft.tree);
-        if signed.len() <= draft.tree.len() {
+        if let Some(signed) = self.simplify(&draft.tree)
+            && signed.len() <= draft.tree.len()
+            && self.reference.allows_change(&draft.tree, &signed, &mut self.workspace.algebra)
+        {
             draft.tree = signed;
         }
         let data = &self.reference.data;
@@ -26,13 +30,35 @@ impl Finisher<'_, '_> {
             round_constants(&mut estimate, allowed);
             let mut rounded = draft.tree.clone();
             estimate.apply(&mut rounded);
-            let error = self.fitter.machine.error(&rounded, &data.sample);
-            if error <= draft.error + 2.0 * ALLOWANCE * variance * count as f64 {
-                (draft.tree, draft.error) = (rounded, error);
+            if self.adopt(draft, rounded, 2.0 * ALLOWANCE * variance * count as f64) {
+                return;
+            }
+        }
+        // The best constants may lack the shape. Those that have it are then rounded where they stand.
+        let allowed = 2.0 * ALLOWANCE * data.likelihood.variance(draft.error, data.sample.rows());
+        for digits in (MIN_DIGITS..10).filter(|_| self.reference.problem.prior.binds_shape()) {
+            let mut rounded = draft.tree.clone();
+            constants(&draft.tree).for_each(|index| rounded[index].value = to_digits(rounded[index].value, digits));
+            if self.adopt(draft, rounded, allowed) {
                 return;
             }
         }
     }
+
+    /// Takes the `rounded` formula if it meets the knowledge, and raises the error by no more than is `allowed`.
+    fn adopt(&mut self, draft: &mut Draft, rounded: Tree, allowed: f64) -> bool {
+        let error = self.fitter.machine.error(&rounded, &self.reference.data.sample);
+        let is_adopted = error <= draft.error + allowed
+            && self.reference.allows_change(&draft.tree, &rounded, &mut self.workspace.algebra);
+        if is_adopted {
+            (draft.tree, draft.error) = (rounded, error);
+        }
+        is_adopted
+    }
+}
+
+fn to_digits(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }
 
 /// Rounds one constant after another, each at a cost within `allowed`, and lets the rest make up for it, so that
@@ -41,7 +67,7 @@ pub fn round_constants(estimate: &mut Estimate, allowed: f64) {
     while let Some(constant) = estimate.free().min_by(|&a, &b| estimate.cost(a, 0.0).total_cmp(&estimate.cost(b, 0.0)))
     {
         let value = estimate.values()[constant];
-        let mut roundings = (MIN_DIGITS..17).filter_map(|digits| format!("{value:.*e}", digits - 1).parse().ok());
+        let mut roundings = (MIN_DIGITS..17).map(|digits| to_digits(value, digits));
         let rounded = roundings.find(|&rounded| estimate.cost(constant, rounded) <= allowed);
         estimate.fix(constant, rounded.unwrap_or(value));
     }

@@ -8,6 +8,7 @@ use parsimon_tree::{Node, Tree};
 use super::polish::{Draft, Reference};
 use super::round::{ALLOWANCE, round_constants};
 use super::tidy::MAX_CHI_SQUARED;
+use crate::algebra::Algebra;
 use crate::archive::Crew;
 use crate::table::Table;
 
@@ -75,7 +76,9 @@ pub fn refit(drafts: &mut [(Draft, f64)], reference: &Reference, unit: f64, crew
         let (mut estimate, mut tree) = (Estimate::after_step(form, equations?), Tree::from(form));
         round_constants(&mut estimate, ALLOWANCE * variance(drafts[owner].1) * table.input.total_weight());
         estimate.apply(&mut tree);
-        tree.iter().all(|node| node.value.is_finite()).then_some((owner, tree))
+        let is_lawful =
+            || reference.shown(&tree, &mut Algebra::default()).is_some_and(|shown| shown.len() == tree.len());
+        (tree.iter().all(|node| node.value.is_finite()) && is_lawful()).then_some((owner, tree))
     };
     let stepped: Vec<_> = owners.iter().zip(&forms).zip(equations(&forms, reference, crew)).filter_map(step).collect();
     let losses = losses(stepped.iter().map(|(_, tree)| tree), reference, crew);

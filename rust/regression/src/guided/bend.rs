@@ -8,7 +8,7 @@ use parsimon_tree::{Node, Tree, subtree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::{hull, log_uniform, varying_node, write_line};
+use super::{hull, log_uniform, varying_node_below, write_line};
 use crate::problem::Regression;
 
 /// op(slope*(v - anchor)), or of the square of that. A binary operator has `other` as its other argument.
@@ -100,7 +100,7 @@ pub struct Bend;
 impl Variation<Regression> for Bend {
     fn vary(&self, breeding: &mut Breeding<Regression>, child: &mut Tree) -> Option<()> {
         let (problem, parent, rng) = (breeding.problem, breeding.parent(), &mut breeding.rng);
-        let site = varying_node(parent, rng)?;
+        let site = varying_node_below(parent, problem.scope(parent, rng)?.0, rng)?;
         let is_function = matches!(Token::of(&parent[site]), Token::Call(op) if op.arity() == 1 || op == Op::Pow);
         let argument = subtree(parent, site + usize::from(is_function && rng.random_bool(0.6)));
         let machine = &mut breeding.workspace.fitter.machine;

@@ -6,13 +6,14 @@
 
 use parsimon_evolve::{Breeding, Rng, Variation};
 use parsimon_numeric::fit::Effort;
-use parsimon_numeric::{Interval, Op, Sample, Token, Write};
+use parsimon_numeric::{Dimension, Interval, Op, Sample, Token, Write};
 use parsimon_tree::{Node, Tree, subtree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::bend::Curve;
 use super::factors::{Chances, MAX_FACTORS, draw_product};
+use super::library::draw;
 use super::matching::{Joint, LEVER, project};
 use super::terms::{FAINT, terms, varying_term};
 use super::varying_node;
@@ -50,10 +51,9 @@ fn add_logarithm(sum: &mut Tree, factor: &[Node]) {
 /// Writes a sum of the logarithms of the positive columns, and of some other factors of a term of `parent`.
 fn start_sum(problem: &Regression, parent: &[Node], rng: &mut Rng, sum: &mut Tree) -> Option<()> {
     sum.assign(&[Token::Constant(FAINT).node()]);
-    for &column in problem.positive.sample(rng, MAX_FACTORS) {
-        add_logarithm(sum, &[Token::Variable(column).node()]);
-    }
-    let plain = f64::from(problem.positive.len() < problem.usable || problem.usable > MAX_FACTORS);
+    let positive = &problem.stocks[0].positive;
+    positive.sample(rng, MAX_FACTORS).for_each(|column| add_logarithm(sum, column));
+    let plain = f64::from(positive.len() < problem.usable || problem.usable > MAX_FACTORS);
     let term = varying_term(parent, rng)?;
     Chances { plain, other: 0.3 }.visit(parent, term, Op::Mul, rng, &mut |_, factor| add_logarithm(sum, factor));
     Some(())
@@ -68,10 +68,11 @@ fn add_factor(
     workspace: &mut Workspace,
     core: &mut Tree,
 ) -> Option<()> {
+    let library = &problem.stocks[0].library;
     match rng.random_range(0..10) {
         0..6 => Chances { plain: 1.0, other: 0.5 }.take(parent, draw_product(parent, rng), rng, core),
         6..8 => core.append(subtree(parent, varying_node(parent, rng)?)),
-        _ => core.append(problem.library.tree(problem.library.draw(rng)?)),
+        _ => core.append(library.tree(draw(library.shelf(Dimension::NONE), rng)?)),
     }
     if rng.random_bool(0.15) {
         core.wrap(0, Op::Pow, |core| core.leaf(Token::Literal(-1.0)));

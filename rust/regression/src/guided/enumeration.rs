@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use parsimon_evolve::Rng;
-use parsimon_numeric::{Columns, Machine, Op, Sample, Token, Vocabulary, Write};
+use parsimon_numeric::{Columns, Dimension, Machine, Op, Sample, Token, Vocabulary, Write, variables};
 use parsimon_tree::Tree;
 use rand::RngExt;
 
 use super::bend::Curve;
 use super::{Library, hull};
+use crate::knowledge::{Dimensions, Prior};
 
 /// Limits on the entries besides the columns themselves, and on their values.
 const MAX_ENTRIES: usize = 4096;
@@ -65,11 +66,18 @@ impl Family {
     }
 }
 
-pub fn enumerate(sample: &Sample<f32>, usable: &[usize], vocabulary: Vocabulary, rng: &mut Rng) -> Library {
+pub fn enumerate(
+    sample: &Sample<f32>,
+    usable: &[usize],
+    vocabulary: Vocabulary,
+    prior: &Prior,
+    rng: &mut Rng,
+) -> Library {
     let capacity = usable.len() + MAX_ENTRIES.min(MAX_VALUES / sample.rows());
     let mut builder = Builder {
-        library: Library { trees: Vec::new(), values: Columns::new(capacity, sample.rows()) },
+        library: Library { trees: Vec::new(), values: Columns::new(capacity, sample.rows()), ..Library::default() },
         sample,
+        dimensions: prior.dimensions.as_ref().filter(|dimensions| dimensions.is_strict),
         direction: (0..64).map(|_| rng.random_range(-1.0..1.0)).collect(),
         seen: HashSet::new(),
         machine: Machine::default(),
@@ -81,17 +89,25 @@ pub fn enumerate(sample: &Sample<f32>, usable: &[usize], vocabulary: Vocabulary,
         // Each level may take a quarter to a half of the room that is left, shared evenly among its families.
         let start = builder.len();
         let end = start + (capacity - start) / (MAX_COST + 2 - level).min(4);
+        if let Some(monomials) = prior.monomials.as_ref().filter(|_| level == COLUMN_COST + 1) {
+            let is_usable = |tree: &&Tree| variables(tree).all(|column| usable.binary_search(&column).is_ok());
+            let known = monomials.groups.iter().chain(&monomials.targets).filter(is_usable);
+            known.take(end - start).for_each(|tree| builder.offer(tree.clone()));
+        }
         let families = Family::next(&levels, vocabulary);
         for (done, family) in families.iter().enumerate() {
             builder.add_members(family, (end - builder.len()) / (families.len() - done), rng);
         }
         levels.push(start..builder.len());
     }
-    // Curves of single columns, and of expressions in two, fill the rest.
-    let (columns, pairs) = (levels[COLUMN_COST].end, levels[2 * COLUMN_COST + 1].end);
-    for _ in (builder.len()..capacity).take(64 * pairs) {
+    // Curves of single columns, and of expressions in two, fill the rest. With units, groups stand in for columns.
+    let first = COLUMN_COST + usize::from(prior.monomials.is_some());
+    let pure = builder.library.shelf(Dimension::NONE).to_vec();
+    let [columns, pairs] =
+        [first, 2 * COLUMN_COST + 1].map(|cost| pure.partition_point(|&entry| entry < levels[cost].end));
+    for _ in (builder.len()..capacity).take(if columns > 0 { 64 * pairs } else { 0 }) {
         let entries = if rng.random_bool(0.7) { columns } else { pairs };
-        builder.add_curve(rng.random_range(0..entries), vocabulary, rng);
+        builder.add_curve(pure[rng.random_range(0..entries)], vocabulary, rng);
     }
     builder.library
 }
@@ -99,9 +115,11 @@ pub fn enumerate(sample: &Sample<f32>, usable: &[usize], vocabulary: Vocabulary,
 struct Builder<'a> {
     library: Library,
     sample: &'a Sample<f32>,
+    /// If only consistent entries are wanted.
+    dimensions: Option<&'a Dimensions>,
     /// The angle to this random direction identifies a column of values, up to a factor.
     direction: Vec<f64>,
-    seen: HashSet<u64>,
+    seen: HashSet<(u64, [i32; Dimension::BASES])>,
     machine: Machine<f32>,
 }
 
@@ -116,7 +134,9 @@ impl Builder<'_> {
 
     fn add_members(&mut self, family: &Family, quota: usize, rng: &mut Rng) {
         let (&Family { op, ref first, ref second }, end) = (family, self.len() + quota);
-        for member in rand::seq::index::sample(rng, family.size(), family.size().min(2 * quota)) {
+        // Most sums and functions break the units.
+        let trials = quota * if self.dimensions.is_some() { 8 } else { 2 };
+        for member in rand::seq::index::sample(rng, family.size(), family.size().min(trials)) {
             let entry = first.start + member % first.len();
             let is_function = |token| matches!(token, Token::Call(op) if cost(op) == Some(FUNCTION_COST));
             let is_nested =
@@ -151,15 +171,18 @@ impl Builder<'_> {
 
     /// Keeps a column, and any other expression that is new, of moderate size on every row, and not constant.
     fn offer(&mut self, tree: Tree) {
+        let unit = |dimensions: &Dimensions| dimensions.of(&self.sample.definitions.spell_out(&tree))?;
+        let Some(shelf) = self.dimensions.map_or(Some(Dimension::NONE), unit).map(Dimension::key) else { return };
         let values = self.machine.values(&tree, self.sample);
         let head = values.iter().map(|&value| f64::from(value)).zip(&self.direction);
         let (along, norm) =
             head.fold((0.0, 0.0), |sums, (value, unit)| (sums.0 + value * unit, sums.1 + value * value));
-        let is_new = self.seen.insert((along * along / norm).to_bits() >> 34);
+        let is_new = self.seen.insert(((along * along / norm).to_bits() >> 34, shelf));
         let is_moderate = || values.iter().fold(true, |all, value| all & (value.abs() < 1e12));
         let varies = || values.iter().any(|value| (value - values[0]).abs() > 1e-4 * value.abs());
         if tree.len() == 1 || is_new && is_moderate() && varies() {
             self.library.values.set(self.library.trees.len(), values.iter().copied());
+            self.library.shelves.entry(shelf).or_default().push(self.library.trees.len());
             self.library.trees.push(tree);
         }
     }

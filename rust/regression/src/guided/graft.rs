@@ -2,13 +2,13 @@
 
 use parsimon_evolve::{Breeding, Rng, Variation};
 use parsimon_numeric::fit::Effort;
-use parsimon_numeric::{Op, Token, Write};
+use parsimon_numeric::{Dimension, Op, Token, Write};
 use parsimon_tree::{Node, Tree, subtree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::matching::{Joint, Matching};
-use super::{varying_node, write_line};
+use super::{Stock, varying_node_below, write_line};
 use crate::problem::Regression;
 
 const CANDIDATES: usize = 96;
@@ -22,12 +22,14 @@ impl Variation<Regression> for Graft {
     fn vary(&self, breeding: &mut Breeding<Regression>, child: &mut Tree) -> Option<()> {
         let (problem, parent, rng) = (breeding.problem, breeding.parent(), &mut breeding.rng);
         let workspace = &mut *breeding.workspace;
-        let (site, joint) = match (self.replace, rng.random_range(0..100)) {
-            (true, _) => (varying_node(parent, rng)?, Joint::Add { offset: true }),
-            (_, 0..25) => (0, Joint::Add { offset: true }),
-            (_, 25..45) => (varying_node(parent, rng)?, Joint::Add { offset: rng.random_bool(0.3) }),
-            (_, 45..85) => (rng.random_range(0..parent.len()), Joint::Scale),
-            _ => (varying_node(parent, rng)?, Joint::Interact),
+        let (root, Stock { library, .. }) = problem.scope(parent, rng)?;
+        let (site, joint) = draw_site(parent, root, self.replace, rng)?;
+        let (joint, dimension) = match (joint, problem.dimension(subtree(parent, site))) {
+            (Joint::Scale, _) => (joint, Dimension::NONE),
+            (Joint::Interact, _) if problem.prior.template.is_some() => (Joint::Scale, Dimension::NONE),
+            (Joint::Interact, own) => (joint, problem.dimension(parent).unwrap_or_default() - own.unwrap_or_default()),
+            (_, Some(own)) if !own.is_none() => (Joint::Add { offset: false }, own),
+            _ => (joint, Dimension::NONE),
         };
         let stock = &mut workspace.trees[0];
         stock.assign(parent);
@@ -37,17 +39,19 @@ impl Variation<Regression> for Graft {
             workspace.fitter.fit(stock, &problem.data.sample, Effort::new(0, 0.0))?;
         }
         let matching = Matching {
-            library: &problem.library,
+            library,
             sample: &problem.data.sample,
             candidates: CANDIDATES,
             thrift: rng.random::<f64>() / 3.0,
+            dimension,
+            monomials: problem.prior.monomials.as_ref(),
         };
         let (coefficient, mean) = matching.find(site, joint, rng, workspace)?;
         let [stock, scion] = &workspace.trees;
         let old = subtree(stock, site);
         let line = |tree: &mut Tree, slope, offset| write_line(tree, slope, offset, |tree| tree.append(scion));
         match joint {
-            Joint::Add { .. } if self.replace && rng.random_bool(0.6) => {
+            Joint::Add { .. } if self.replace && (rng.random_bool(0.6) || !dimension.is_none()) => {
                 // The scion alone stands in for the constant, and takes its size unless that would need a wild slope.
                 let size = old[0].value;
                 let slope = if mean.abs() > 0.1 * (size / coefficient).abs() { size / mean } else { coefficient };
@@ -75,6 +79,18 @@ impl Variation<Regression> for Graft {
         }
         Some(())
     }
+}
+
+/// Within the subtree at `root`.
+fn draw_site(parent: &[Node], root: usize, replace: bool, rng: &mut Rng) -> Option<(usize, Joint)> {
+    let varying = |rng: &mut Rng| varying_node_below(parent, root, rng);
+    Some(match (replace, rng.random_range(0..100)) {
+        (true, _) => (varying(rng)?, Joint::Add { offset: true }),
+        (_, 0..25) => (root, Joint::Add { offset: true }),
+        (_, 25..45) => (varying(rng)?, Joint::Add { offset: rng.random_bool(0.3) }),
+        (_, 45..85) => (root + rng.random_range(0..parent[root].size as usize), Joint::Scale),
+        _ => (varying(rng)?, Joint::Interact),
+    })
 }
 
 /// Appends one of the functions of `scion` that are 1 at its `mean`, and have this `slope` there.

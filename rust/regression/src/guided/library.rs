@@ -1,7 +1,9 @@
 //! Small expressions with their values, computed once, for matching against residuals.
 
+use std::collections::HashMap;
+
 use parsimon_evolve::Rng;
-use parsimon_numeric::Columns;
+use parsimon_numeric::{Columns, Dimension};
 use parsimon_tree::{Node, Tree};
 use rand::RngExt;
 
@@ -10,6 +12,8 @@ use rand::RngExt;
 pub struct Library {
     pub(super) trees: Vec<Tree>,
     pub(super) values: Columns<f32>,
+    /// The entries of each dimension. Unless units narrow the search, all count as pure numbers.
+    pub(super) shelves: HashMap<[i32; Dimension::BASES], Vec<usize>>,
 }
 
 impl Library {
@@ -28,10 +32,15 @@ impl Library {
         self.values.padded(entry)
     }
 
-    /// Draws an entry, favouring the simple ones.
-    pub fn draw(&self, rng: &mut Rng) -> Option<usize> {
-        let fraction: f64 = rng.random();
-        let fraction = if rng.random_bool(0.3) { fraction } else { fraction.powi(4) };
-        (!self.trees.is_empty()).then_some((fraction * self.trees.len() as f64) as usize)
+    /// The entries with this dimension.
+    pub fn shelf(&self, dimension: Dimension) -> &[usize] {
+        self.shelves.get(&dimension.key()).map_or(&[], |shelf| shelf)
     }
+}
+
+/// Draws an entry from a `shelf`, favouring the simple ones.
+pub fn draw(shelf: &[usize], rng: &mut Rng) -> Option<usize> {
+    let fraction: f64 = rng.random();
+    let fraction = if rng.random_bool(0.3) { fraction } else { fraction.powi(4) };
+    shelf.get((fraction * shelf.len() as f64) as usize).copied()
 }

@@ -7,14 +7,18 @@
 use parsimon_evolve::Rng;
 use parsimon_numeric::fit::Match;
 use parsimon_numeric::kernel::{dot, multiply};
-use parsimon_numeric::{Op, Sample, Write, constants};
+use parsimon_numeric::{Dimension, Op, Sample, Write, constants};
 use rand::RngExt;
 
 use super::Library;
+use super::library::draw;
+use crate::knowledge::Monomials;
 use crate::problem::Workspace;
 
 /// The most entries that are multiplied into one scion.
 const MAX_ENTRIES: usize = 3;
+/// With fewer entries of a dimension than this, a monomial stands in for them.
+const FEW_ENTRIES: usize = 4;
 /// The column of what an entry is multiplied by in its effect on the residual. Products with entries follow it.
 pub const LEVER: usize = 0;
 
@@ -37,6 +41,9 @@ pub struct Matching<'a> {
     pub candidates: usize,
     /// What each node of the scion takes off its merit.
     pub thrift: f64,
+    /// What the scion must have, and what can give it that besides the entries.
+    pub dimension: Dimension,
+    pub monomials: Option<&'a Monomials>,
 }
 
 impl Matching<'_> {
@@ -45,12 +52,26 @@ impl Matching<'_> {
     pub fn find(&self, site: usize, joint: Joint, rng: &mut Rng, workspace: &mut Workspace) -> Option<(f64, f64)> {
         let library = self.library;
         project(self.sample, self.sample.rows().min(library.rows()), site, joint, workspace);
-        let Workspace { projection, columns, entries, trees: [_, scion], .. } = workspace;
+        let Workspace { fitter, projection, columns, entries, trees: [_, scion], .. } = workspace;
         scion.clear();
         let (mut best, mut best_merit, mut factors) = (Match::default(), 0.0, 0);
+        let shelf = library.shelf(self.dimension);
+        if let Some(monomials) = self.monomials.filter(|_| !self.dimension.is_none())
+            && (shelf.len() < FEW_ENTRIES || rng.random_bool(0.3))
+        {
+            monomials.draw(self.dimension, rng, scion)?;
+            let values = fitter.machine.values(scion, self.sample);
+            let (product, lever) = columns.pair(LEVER + 1, LEVER);
+            product.fill(0.0);
+            product.iter_mut().zip(lever).zip(values).for_each(|((product, lever), value)| *product = lever * value);
+            columns.set(LEVER + 2, std::iter::repeat(1.0));
+            projection.try_each(columns.padded(LEVER + 1), (1, |_| columns.padded(LEVER + 2)), |_, found| best = found);
+            (best_merit, factors) = (best.gain / (1.0 + self.thrift * scion.len() as f64), 1);
+        }
         while factors == 0 || factors < MAX_ENTRIES && rng.random_bool(0.4) {
+            let shelf = if factors == 0 { shelf } else { library.shelf(Dimension::NONE) };
             entries.clear();
-            entries.extend((0..self.candidates).filter_map(|_| library.draw(rng)));
+            entries.extend((0..self.candidates).filter_map(|_| draw(shelf, rng)));
             let mut winner = None;
             let candidates = (entries.len(), |index| library.values(entries[index]));
             projection.try_each(columns.padded(factors), candidates, |index, found| {

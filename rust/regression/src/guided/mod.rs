@@ -10,13 +10,13 @@ mod library;
 mod matching;
 mod pursuit;
 mod relax;
+mod stock;
 mod terms;
 mod view;
 
 pub use bend::Bend;
 pub use collapse::Collapse;
 pub use constants::{Jiggle, Prune};
-pub use enumeration::enumerate;
 pub use graft::Graft;
 pub use library::Library;
 use parsimon_evolve::Rng;
@@ -25,7 +25,8 @@ use parsimon_tree::{Node, Tree, subtree};
 pub use pursuit::Pursuit;
 use rand::RngExt;
 pub use relax::Relax;
-pub use terms::{Regroup, TermCrossover, WithIntercept, terms};
+pub use stock::Stock;
+pub use terms::{Regroup, TermCrossover, WithIntercept, terms, varying_term};
 
 /// Draws a node whose value varies with the row.
 fn varying_node(formula: &[Node], rng: &mut Rng) -> Option<usize> {
@@ -33,8 +34,13 @@ fn varying_node(formula: &[Node], rng: &mut Rng) -> Option<usize> {
     (0..8).map(|_| rng.random_range(0..formula.len())).find(varies)
 }
 
+/// The same, within the subtree at `root`.
+fn varying_node_below(formula: &[Node], root: usize, rng: &mut Rng) -> Option<usize> {
+    Some(root + varying_node(subtree(formula, root), rng)?)
+}
+
 /// Appends `slope` times what `write` appends, plus `offset`.
-fn write_line(tree: &mut Tree, slope: f64, offset: f64, write: impl FnOnce(&mut Tree)) {
+pub fn write_line(tree: &mut Tree, slope: f64, offset: f64, write: impl FnOnce(&mut Tree)) {
     let start = tree.len();
     write(tree);
     tree.wrap(start, Op::Mul, |tree| tree.leaf(Token::Constant(slope)));
@@ -47,6 +53,6 @@ fn hull(values: &[f32]) -> Interval {
     Interval::hull(values.iter().map(|&value| value.into()))
 }
 
-fn log_uniform(rng: &mut Rng, low: f64, high: f64) -> f64 {
+pub fn log_uniform(rng: &mut Rng, low: f64, high: f64) -> f64 {
     low * (high / low).powf(rng.random())
 }

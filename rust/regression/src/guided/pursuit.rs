@@ -6,12 +6,12 @@
 
 use parsimon_evolve::{Breeding, Rng, Variation};
 use parsimon_numeric::fit::Effort;
-use parsimon_numeric::{Op, Sample, Token, Write};
+use parsimon_numeric::{Dimension, Op, Sample, Token, Write};
 use parsimon_tree::Tree;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::factors::{Chances, MAX_FACTORS};
+use super::factors::Chances;
 use super::matching::{Joint, Matching};
 use super::terms::{FAINT, varying_term};
 use super::view::View;
@@ -36,9 +36,10 @@ impl Variation<Regression> for Pursuit {
         }
         let powers = [1.0, -1.0, -1.0, 2.0, 2.0, -2.0].map(View::Power);
         let view = if rng.random_bool(0.3) { View::Logarithm } else { *powers.choose(rng)? };
+        let dimension = settle_dimension(problem, view, rng, child)?;
         let mut sample = std::mem::take(&mut workspace.view);
         let sign = view.fill(&mut sample, &problem.data.sample, child, &mut workspace.fitter.machine);
-        let found = sign.and_then(|_| pursue(problem, &sample, view, rng, workspace));
+        let found = sign.and_then(|_| pursue(problem, &sample, (view, dimension), rng, workspace));
         workspace.view = sample;
         found?;
 
@@ -55,26 +56,48 @@ impl Variation<Regression> for Pursuit {
     }
 }
 
+/// The dimension that the sum must have. It is none under a logarithm, and often otherwise: `divisor` is then given a
+/// factor that makes up the target's.
+fn settle_dimension(problem: &Regression, view: View, rng: &mut Rng, divisor: &mut Tree) -> Option<Dimension> {
+    let Some(monomials) = &problem.prior.monomials else { return Some(Dimension::NONE) };
+    let Some(target) = problem.prior.dimensions.as_ref()?.target else { return Some(Dimension::NONE) };
+    let rest = target - problem.dimension(divisor)?;
+    match view {
+        View::Power(power) if rng.random() => Some(rest * power),
+        _ => {
+            monomials.draw(rest, rng, divisor)?;
+            divisor.wrap(0, Op::Mul, |_| ());
+            Some(Dimension::NONE)
+        }
+    }
+}
+
 /// Leaves a sum that fits `sample` in the workspace's first tree: terms are added greedily, and then the weak dropped.
 fn pursue(
     problem: &Regression,
     sample: &Sample<f32>,
-    view: View,
+    (view, dimension): (View, Dimension),
     rng: &mut Rng,
     workspace: &mut Workspace,
 ) -> Option<()> {
     let sum = &mut workspace.trees[0];
     sum.clear();
     sum.leaf(Token::Constant(FAINT));
+    let (stock, monomials) = (&problem.stocks[0], problem.prior.monomials.as_ref());
+    if let Some(monomials) = monomials.filter(|_| !dimension.is_none()) {
+        monomials.draw(dimension, rng, sum)?;
+        sum.wrap(0, Op::Mul, |_| ());
+    }
     let mut terms = rng.random_range(1..=MAX_TERMS);
     if let View::Logarithm = view {
         terms /= 4;
-        for &column in problem.positive.sample(rng, MAX_FACTORS) {
-            let logarithm = |sum: &mut Tree| sum.call(Op::Log, |sum| sum.leaf(Token::Variable(column)));
+        for base in stock.draw_bases(rng) {
+            let logarithm = |sum: &mut Tree| sum.call(Op::Log, |sum| sum.append(base));
             sum.wrap(0, Op::Add, |sum| write_line(sum, FAINT, 0.0, logarithm));
         }
     }
-    let matching = Matching { library: &problem.library, sample, candidates: 160, thrift: log_uniform(rng, 0.01, 1.0) };
+    let thrift = log_uniform(rng, 0.01, 1.0);
+    let matching = Matching { library: &stock.library, sample, candidates: 160, thrift, dimension, monomials };
     for _ in 0..terms {
         matching.find(0, Joint::Add { offset: false }, rng, workspace)?;
         let [sum, scion] = &mut workspace.trees;

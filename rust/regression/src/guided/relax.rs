@@ -5,9 +5,8 @@ use parsimon_numeric::fit::Effort;
 use parsimon_numeric::{Op, Token, Write};
 use parsimon_tree::{Tree, subtree};
 use rand::RngExt;
-use rand::seq::IndexedRandom;
 
-use super::factors::{MAX_FACTORS, draw_product};
+use super::factors::draw_product;
 use super::log_uniform;
 use crate::problem::{Regression, Workspace};
 use crate::snap::Place;
@@ -19,21 +18,25 @@ impl Variation<Regression> for Relax {
     fn vary(&self, breeding: &mut Breeding<Regression>, child: &mut Tree) -> Option<()> {
         let (problem, parent, rng) = (breeding.problem, breeding.parent(), &mut breeding.rng);
         let Workspace { fitter, snapper, algebra, trees: [before, _], .. } = breeding.workspace;
-        if problem.positive.is_empty() {
+        let (root, stock) = problem.scope(parent, rng)?;
+        if stock.positive.is_empty() {
             return None;
         }
         child.assign(parent);
-        let first = draw_product(parent, rng);
-        let second = Some(draw_product(parent, rng)).filter(|&second| second != first && rng.random_bool(0.7));
+        let first = root + draw_product(subtree(parent, root), rng);
+        let second = Some(root + draw_product(subtree(parent, root), rng))
+            .filter(|&second| second != first && rng.random_bool(0.7));
         // The later site first, so that the earlier one stays where it is.
         for site in [second.max(Some(first)), second.map(|second| second.min(first))].into_iter().flatten() {
             before.assign(child);
             child.replace_with(before, site, |child| {
                 child.append(subtree(before, site));
-                for &column in problem.positive.sample(rng, MAX_FACTORS) {
-                    let power = [Token::Variable(column), Token::Constant(1e-3)];
+                for base in stock.draw_bases(rng) {
                     child.wrap(site, Op::Mul, |child| {
-                        child.call(Op::Pow, |child| power.into_iter().for_each(|token| child.leaf(token)))
+                        child.call(Op::Pow, |child| {
+                            child.append(base);
+                            child.leaf(Token::Constant(1e-3));
+                        });
                     });
                 }
             });

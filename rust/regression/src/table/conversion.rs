@@ -6,10 +6,39 @@
 use parsimon_numeric::{Interval, Op, Token, Write};
 use parsimon_tree::Tree;
 
+use crate::knowledge::Prior;
+
+/// Sizes that `f32` copes with, though the search does better nearer to 1.
+pub const MODERATE: Interval = Interval { low: 1e-7, high: 1e7 };
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Units {
     User,
     Search,
+}
+
+/// The sizes at which values are left alone, and whether they may be centred.
+pub struct Leeway {
+    pub columns: Interval,
+    pub targets: Interval,
+    pub may_shift: bool,
+}
+
+impl Leeway {
+    /// The constants that a conversion brings in could break a template, a limit or the units.
+    pub fn under(prior: &Prior) -> Self {
+        let (columns, targets) = match prior.max_constants {
+            _ if prior.template.is_some() => (Interval::ALL, Interval::ALL),
+            Some(_) => (MODERATE, MODERATE),
+            None if prior.counts_nodes() => (MODERATE, Interval::point(1.0)),
+            None => (Interval { low: 0.05, high: 2000.0 }, Interval::point(1.0)),
+        };
+        Self {
+            columns,
+            targets,
+            may_shift: prior.template.is_none() && prior.monomials.is_none() && !prior.counts_nodes(),
+        }
+    }
 }
 
 /// user = shift + scale * search.
@@ -34,6 +63,10 @@ impl Conversion {
 
     pub fn apply(self, value: f64, units: Units) -> f64 {
         if units == Units::Search { (value - self.shift) / self.scale } else { value }
+    }
+
+    pub fn apply_to_range(self, range: Interval, units: Units) -> Interval {
+        Interval { low: self.apply(range.low, units), high: self.apply(range.high, units) }
     }
 
     /// Appends what `write` appends, converted into `units`.

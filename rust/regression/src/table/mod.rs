@@ -5,9 +5,10 @@ mod rare;
 mod survey;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use conversion::Conversion;
 pub use conversion::Units;
+use conversion::{Conversion, Leeway, MODERATE};
 use parsimon_evolve::stream;
 use parsimon_numeric::batch::Input;
 use parsimon_numeric::{Definitions, Interval, Loss, LossKind, Real, Sample, Token, Write, variables};
@@ -16,6 +17,7 @@ pub use rare::Rare;
 pub use survey::Survey;
 
 use crate::Job;
+use crate::knowledge::Prior;
 use crate::likelihood::{Likelihood, reach};
 
 /// The most rows, and the most values, that are searched on.
@@ -28,6 +30,7 @@ pub struct Table<'a> {
     pub input: Input<'a>,
     pub survey: &'a Survey,
     pub definitions: Definitions,
+    pub prior: Arc<Prior>,
     /// A random order of the rows that count, up to the limit. Every sample is a prefix of it.
     order: Vec<usize>,
     /// How many rare rows the order has, and how many the table has.
@@ -63,15 +66,17 @@ impl<'a> Table<'a> {
             (place % RARE_INTERVAL == RARE_INTERVAL - 1).then(|| rest.next()).flatten().or_else(|| common.next())
         };
 
-        let column = |&range| Conversion::new(range, Interval { low: 0.05, high: 2000.0 }, true);
+        let Leeway { columns, targets, may_shift } = Leeway::under(&job.prior);
+        let column = |&range| Conversion::new(range, columns, may_shift);
         let target = match job.loss(false).kind() {
             LossKind::Logistic | LossKind::Expression(_) | LossKind::Function(_) => Conversion::NONE,
-            kind => Conversion::new(survey.target, Interval::point(1.0), !matches!(kind, LossKind::Poisson { .. })),
+            kind => Conversion::new(survey.target, targets, may_shift && !matches!(kind, LossKind::Poisson { .. })),
         };
         Self {
             input,
             survey,
             definitions: job.definitions.clone(),
+            prior: job.prior.clone(),
             order: (0..rows).filter_map(next).copied().collect(),
             rare: (rare_rows.len(), rare.count().min(survey.counted as f64 / 2.0)),
             conversions: survey.ranges.iter().map(column).collect(),
@@ -89,16 +94,17 @@ impl<'a> Table<'a> {
         self.rows() < self.survey.counted
     }
 
-    pub fn usable(&self) -> &'a [usize] {
-        &self.survey.usable
+    pub fn usable(&self) -> &[usize] {
+        &self.prior.usable
     }
 
     pub fn ranges(&self, units: Units) -> Vec<Interval> {
-        let convert = |(range, conversion): (&Interval, &Conversion)| Interval {
-            low: conversion.apply(range.low, units),
-            high: conversion.apply(range.high, units),
-        };
-        self.survey.ranges.iter().zip(&self.conversions).map(convert).collect()
+        self.survey.ranges.iter().zip(&self.conversions).map(|(&range, by)| by.apply_to_range(range, units)).collect()
+    }
+
+    /// A range of the target, given in the user's units.
+    pub fn target_range(&self, range: Interval, units: Units) -> Interval {
+        self.target.apply_to_range(range, units)
     }
 
     /// Whether the user's units are too badly conditioned to fit in from afar.
@@ -150,7 +156,11 @@ impl<'a> Table<'a> {
     fn scales(&self, targets: &[f64], loss: &Loss, size: f64) -> Option<Vec<f64>> {
         let scale = |(row, count)| loss.row_scale(self.input.weight(row) * count, self.input.y[row]);
         let scales: Vec<f64> = self.sample(targets.len()).map(scale).collect();
-        if scales.iter().all(|&scale| scale == scales[0]) && (1e-30..1e30).contains(&size) {
+        let is_moderate = match self.prior.template {
+            Some(_) => MODERATE.contains(self.survey.target.high.max(-self.survey.target.low)),
+            None => (1e-30..1e30).contains(&size),
+        };
+        if is_moderate && scales.iter().all(|&scale| scale == scales[0]) {
             return None;
         }
         let norm = match loss.is_quadratic() {

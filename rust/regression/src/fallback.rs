@@ -1,0 +1,32 @@
+//! A first formula that meets the prior knowledge, so that a run has a model however soon it is stopped.
+
+use parsimon_numeric::Token;
+use parsimon_tree::Tree;
+
+use crate::{Error, Job, Search, Settings};
+
+/// How long a search may go without one, before the knowledge is taken to rule out every formula that fits.
+const GENERATIONS: usize = 60;
+
+/// In the user's units. `None` if a constant will do.
+pub fn find(job: &Job) -> Result<Option<Tree>, Error> {
+    if job.prior.template.is_none() && job.prior.broken_by(&[Token::Constant(1.0).node()]).is_none() {
+        return Ok(None);
+    }
+    let Settings { method, population_size, .. } = Settings::default();
+    let mut trial = job.clone();
+    (trial.settings.method, trial.settings.population_size) = (method, population_size);
+    (trial.validation, trial.threads) = (None, 1);
+    let mut search = Search::new(&trial, 0)?;
+    for _ in 0..GENERATIONS {
+        if let Some(formula) = search.shortest_finished() {
+            return Ok(Some(formula));
+        }
+        search.step(&mut || false).expect("nothing says to stop");
+    }
+    Err(Error::Setting(format!(
+        "no formula was found that is finite on every row and meets {} with these operators and max_length; \
+         loosen one of them, or give such a formula in initial_formulas",
+        job.settings.knowledge.parameters().join(", ")
+    )))
+}
