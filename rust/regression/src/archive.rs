@@ -26,6 +26,7 @@ pub fn best_of(problem: &Regression, formulas: Vec<Tree>, data: &Data<f32>, crew
     crew.for_each(entries.iter_mut(), |(formula, measures), (workspace, _)| {
         let before = problem.prior.binds_shape().then(|| formula.clone());
         let error = workspace.fitter.fit(formula, &data.sample, Effort::new(4, 1e-3));
+        let error = error.and_then(|error| problem.restrain(formula, error, f64::INFINITY, data, workspace));
         *measures = error.and_then(|error| measure(problem, formula, error, data, workspace));
         // Constants that keep the shape are worth more than better ones that do not.
         if let (None, Some(before)) = (&measures, before) {

@@ -7,6 +7,8 @@ use crate::{Error, Job, Search, Settings};
 
 /// How long a search may go without one, before the knowledge is taken to rule out every formula that fits.
 const GENERATIONS: usize = 60;
+/// The same, if no child at all has met it.
+const BARREN_GENERATIONS: usize = 15;
 
 /// In the user's units. `None` if a constant will do.
 pub fn find(job: &Job) -> Result<Option<Tree>, Error> {
@@ -18,15 +20,17 @@ pub fn find(job: &Job) -> Result<Option<Tree>, Error> {
     (trial.settings.method, trial.settings.population_size) = (method, population_size);
     (trial.validation, trial.threads) = (None, 1);
     let mut search = Search::new(&trial, 0)?;
-    for _ in 0..GENERATIONS {
+    for generation in 0..GENERATIONS {
         if let Some(formula) = search.shortest_finished() {
             return Ok(Some(formula));
+        } else if generation == BARREN_GENERATIONS && search.island.run.population.is_empty() {
+            break;
         }
         search.step(&mut || false).expect("nothing says to stop");
     }
     Err(Error::Setting(format!(
         "no formula was found that is finite on every row and meets {} with these operators and max_length; \
          loosen one of them, or give such a formula in initial_formulas",
-        job.settings.knowledge.parameters().join(", ")
+        job.settings.knowledge.parameters().join(" and ")
     )))
 }

@@ -24,6 +24,7 @@ mod problem;
 mod recipe;
 mod safety;
 mod schedule;
+mod scoring;
 mod search;
 mod settings;
 mod snap;

@@ -1,10 +1,10 @@
-//! Regression as a problem for the loop: how a child is normalised, fitted and scored.
+//! Regression as a problem for the loop: what a formula may be, its normal form, and its objectives.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use parsimon_evolve::{Individual, Problem, Rng};
-use parsimon_numeric::fit::{Effort, Estimate, Fitter, Projection};
+use parsimon_evolve::Rng;
+use parsimon_numeric::fit::{Estimate, Fitter, Projection};
 use parsimon_numeric::{
     Bounds, Columns, Complexity, Definitions, Dimension, Gauge, Interval, Loss, Op, Sample, Token, Vocabulary, Write,
     constants,
@@ -15,15 +15,12 @@ use rand::seq::IteratorRandom;
 use crate::algebra::{Algebra, Hashes, Part, Style};
 use crate::description::Description;
 use crate::guided::{Library, Stock};
-use crate::knowledge::{Prior, Probes, Shape, ration};
+use crate::knowledge::{Prior, Probes, Shape};
 use crate::safety::{Hazards, Safety};
 use crate::schedule::Stage;
 use crate::snap::Snapper;
 use crate::table::{Data, Table, Units};
-use crate::{Guided, Job, Method, Settings, Textbook};
-
-/// A constant is dropped if that raises the error by less than this many residual variances.
-const INSIGNIFICANT: f64 = 3.0;
+use crate::{Job, Settings};
 
 pub struct Regression {
     pub settings: Settings,
@@ -37,7 +34,7 @@ pub struct Regression {
     pub safety: Safety,
     pub prior: Arc<Prior>,
     shape: Shape,
-    probes: Probes,
+    pub probes: Probes,
     /// One for each hole of the template, or else one for the whole formula.
     pub stocks: Vec<Stock>,
     /// The rows of the current stage.
@@ -218,7 +215,7 @@ impl Regression {
     }
 
     /// A fitted formula as it could be shown, if it meets the knowledge that depends on its constants.
-    fn shown<'a>(&self, formula: &'a [Node], workspace: &mut Workspace) -> Option<Cow<'a, [Node]>> {
+    pub fn shown<'a>(&self, formula: &'a [Node], workspace: &mut Workspace) -> Option<Cow<'a, [Node]>> {
         let is_refuted = self.probes.refute(formula, &mut workspace.fitter.machine);
         if is_refuted { None } else { self.shape.impose(formula, &mut workspace.algebra) }
     }
@@ -236,126 +233,5 @@ impl Regression {
         let length =
             self.description(formula).length(share, evidence) + self.hazards(formula, workspace).cost(share, evidence);
         Some([(2.0 * length / evidence * 1e4).round() / 1e4, self.complexity(formula, &mut workspace.gauge)])
-    }
-
-    pub fn set_bar(&mut self, population: &[Individual]) {
-        self.bar.clear();
-        if self.settings.guided().is_some_and(|guided| guided.racing)
-            && population.len() == self.settings.population_size
-        {
-            let worst = population.iter().map(|individual| individual.rank).max();
-            let front = population.iter().filter(|individual| Some(individual.rank) == worst);
-            self.bar.extend(front.map(|individual| [individual.objectives[0], individual.objectives[1]]));
-            self.bar.sort_unstable_by(|a, b| a[1].total_cmp(&b[1]));
-        }
-    }
-
-    /// The error that a child must get under to survive.
-    fn bar_for(&self, child: &[Node], gauge: &mut Gauge) -> f64 {
-        // Snapping may yet shorten the child, so it races as if it were somewhat simpler.
-        let complexity = 0.9 * self.complexity(child, gauge) - 2.0;
-        let own = self.description(child);
-        let hoped = Description { form: 0.9 * own.form, constants: 0.9 * own.constants - 1.0, ..own };
-        let rival = self.bar[..self.bar.partition_point(|rival| rival[1] <= complexity)].last();
-        let share = rival.map(|rival| hoped.share(rival[0] * self.evidence / 2.0, self.evidence));
-        share.map_or(f64::INFINITY, |share| self.data.likelihood.error(share))
-    }
-
-    fn score_guided(&self, child: &mut Individual, guided: Guided, workspace: &mut Workspace) -> Option<[f64; 2]> {
-        let sample = &self.data.sample;
-        let effort = Effort { steps: 16, tolerance: 2e-3, bar: self.bar_for(&child.tree, &mut workspace.gauge) };
-        let mut error = workspace.fitter.fit(&mut child.tree, sample, effort)?;
-
-        let limit = INSIGNIFICANT * self.data.likelihood.variance(error, sample.rows());
-        let Workspace { fitter, snapper, algebra, trees: [shorter, _], .. } = workspace;
-        shorter.assign(&child.tree);
-        let mut bar = error + limit;
-        let accept = |cost| (cost < limit).then(|| bar += 2.0 * cost).is_some();
-        if guided.snapping
-            && snapper.snap(shorter, fitter, |_| true, accept)
-            && let Some(hashes) = self.normalise(shorter, algebra)
-            && shorter.len() <= child.tree.len()
-            && self.permits(shorter)
-            && let Some(reached) = fitter.fit(shorter, sample, Effort { steps: 2, bar, ..effort })
-        {
-            std::mem::swap(&mut child.tree, shorter);
-            (child.key, error) = (hashes.shape, reached);
-        } else if self.prior.template.is_none() {
-            let value = self.read(&child.tree, algebra);
-            child.key = algebra.hashes(value).shape;
-        } else {
-            child.key = Hashes::as_written(&child.tree).shape;
-        }
-        if let Some(most) = self.prior.max_constants.filter(|&most| constants(&child.tree).count() > most) {
-            (child.key, error) = self.ration(&mut child.tree, most, effort, workspace)?;
-        }
-        self.objectives(&child.tree, self.data.likelihood.share(error), self.evidence, workspace)
-    }
-
-    /// Leaves `most` constants in a fitted formula, and returns its new key and error.
-    fn ration(&self, formula: &mut Tree, most: usize, effort: Effort, workspace: &mut Workspace) -> Option<(u64, f64)> {
-        let (Workspace { fitter, estimate, algebra, .. }, Data { sample, likelihood }) = (workspace, &self.data);
-        let error = fitter.fit(formula, sample, Effort::new(0, 0.0))?;
-        ration(formula, most, likelihood.variance(error, sample.rows()), fitter, estimate);
-        self.simplify(formula, &self.ranges, Style::Exact, algebra)?;
-        let is_sound = formula.len() <= self.settings.max_length && formula.iter().all(|node| node.value.is_finite());
-        let error = (is_sound && self.permits(formula)).then(|| fitter.fit(formula, sample, effort))??;
-        Some((Hashes::as_written(formula).shape, error))
-    }
-
-    /// 1 - R^2 after linear scaling, which does not count towards the complexity.
-    fn score_textbook(&self, tree: &mut Tree, textbook: Textbook, workspace: &mut Workspace) -> Option<[f64; 2]> {
-        let mut scaled = std::mem::take(&mut workspace.trees[0]);
-        let start = self.formula(tree, &mut scaled);
-        let error = workspace.fitter.fit(&mut scaled, &self.data.sample, Effort::new(textbook.fitting_steps, 1e-4));
-        tree.assign(subtree(&scaled, start));
-        let error = error.filter(|_| self.prints_lawfully(&mut scaled, workspace));
-        workspace.trees[0] = scaled;
-        let share = self.data.likelihood.share(error?);
-        let rounded = textbook.accuracy_decimals.map(|decimals| 10f64.powi(decimals.into()));
-        Some([rounded.map_or(share, |unit| (share * unit).round() / unit), self.complexity(tree, &mut workspace.gauge)])
-    }
-
-    /// The textbook search has no normal form, but its formulas are put in one to be shown.
-    fn prints_lawfully(&self, formula: &mut Tree, workspace: &mut Workspace) -> bool {
-        let keeps_form = !self.prior.binds_form()
-            || self.simplify(formula, &self.ranges, Style::Bare, &mut workspace.algebra).is_some()
-                && self.definitions().can_spell_out(formula)
-                && self.prior.broken_by(formula).is_none();
-        keeps_form && self.shown(formula, workspace).is_some()
-    }
-}
-
-impl Problem for Regression {
-    type Workspace = Workspace;
-
-    fn grammar(&self) -> &Grammar {
-        &self.grammar
-    }
-
-    fn admit(&self, tree: &mut Tree, workspace: &mut Workspace) -> Option<u64> {
-        match self.settings.method {
-            Method::Nsga2(_) => {
-                let scaled = &mut workspace.trees[0];
-                let is_permitted = self.can_build(tree) && !self.prior.has_too_many_constants(tree) && {
-                    self.formula(tree, scaled);
-                    self.prior.broken_by(scaled).is_none()
-                };
-                is_permitted.then(|| tree.fingerprint())
-            }
-            Method::Guided(_) => {
-                Some(self.normalise(tree, &mut workspace.algebra)?.rough).filter(|_| self.permits(tree))
-            }
-        }
-    }
-
-    fn score(&self, candidates: &mut [Individual], workspace: &mut Workspace) {
-        for child in candidates {
-            let objectives = match self.settings.method {
-                Method::Guided(guided) => self.score_guided(child, guided, workspace),
-                Method::Nsga2(textbook) => self.score_textbook(&mut child.tree, textbook, workspace),
-            };
-            child.objectives.extend(objectives.iter().flatten());
-        }
     }
 }

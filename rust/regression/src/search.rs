@@ -12,7 +12,7 @@ use crate::baseline::linear_models;
 use crate::budget::Goal;
 use crate::finish::{self, Front, Pace};
 use crate::knowledge::{Monomials, Shape};
-use crate::problem::{Regression, Workspace};
+use crate::problem::Regression;
 use crate::schedule::{Stage, Turn};
 use crate::state::Island;
 use crate::table::{Data, Table, Units, most_rows};
@@ -153,12 +153,17 @@ impl<'a> Search<'a> {
     fn crown(&mut self) -> f64 {
         let best = self.island.run.population.iter().min_by(|a, b| a.objectives[0].total_cmp(&b.objectives[0]));
         let Some(best) = best else { return f64::INFINITY };
-        let Workspace { fitter, trees: [formula, _], .. } = &mut self.crew.local().0;
-        self.problem.formula(&best.tree, formula);
-        let error = fitter.fit(formula, &self.problem.data.sample, Effort::new(0, 0.0)).unwrap_or(f64::INFINITY);
+        let (problem, workspace) = (&self.problem, &mut self.crew.local().0);
+        let mut formula = std::mem::take(&mut workspace.trees[0]);
+        problem.formula(&best.tree, &mut formula);
+        let error = workspace.fitter.fit(&mut formula, &problem.data.sample, Effort::new(0, 0.0));
+        let error =
+            error.and_then(|error| problem.restrain(&mut formula, error, f64::INFINITY, &problem.data, workspace));
+        let error = error.unwrap_or(f64::INFINITY);
         if self.island.champion.as_ref().is_none_or(|champion| error < champion.0) {
             self.island.champion = Some((error, formula.clone()));
         }
+        workspace.trees[0] = formula;
         error
     }
 

@@ -7,6 +7,7 @@ use parsimon_numeric::{Interval, Op, Token, Vocabulary, Write, variables};
 use parsimon_tree::{Node, Tree};
 
 use super::Prior;
+use super::dimensions::{Dimensions, PURE};
 use super::proof::Prover;
 use crate::Settings;
 use crate::algebra::Algebra;
@@ -17,23 +18,24 @@ pub struct Shape {
     pub(super) prior: Arc<Prior>,
     pub(super) ranges: Vec<Interval>,
     pub bounds: Interval,
-    /// Whether a formula that passes a bound may be cut off there.
-    pub(super) can_clip: bool,
+    /// Those of the bounds at which a formula cannot be cut off with `max` or `min`.
+    pub(super) strict_bounds: Interval,
     max_length: usize,
 }
 
 impl Shape {
     pub fn new(table: &Table, units: Units, settings: &Settings, vocabulary: Vocabulary) -> Self {
         let (prior, bounds) = (table.prior.clone(), table.prior.bounds);
-        let has_operators = (vocabulary.has(Op::Max) || bounds.low.is_infinite())
-            && (vocabulary.has(Op::Min) || bounds.high.is_infinite());
-        Self {
-            ranges: table.ranges(units),
-            bounds: table.target_range(bounds, units),
-            can_clip: has_operators && prior.template.is_none(),
-            prior,
-            max_length: settings.max_length,
-        }
+        // Of the pure numbers, only zero can be compared with a value that has a dimension.
+        let may_have_dimension = |dimensions: &Dimensions| dimensions.is_strict && dimensions.target != PURE;
+        let needs_zero = prior.dimensions.as_ref().is_some_and(may_have_dimension);
+        let can_clip = |op, bound: f64| vocabulary.has(op) && prior.template.is_none() && (bound == 0.0 || !needs_zero);
+        let strict = Interval {
+            low: if can_clip(Op::Max, bounds.low) { f64::NEG_INFINITY } else { bounds.low },
+            high: if can_clip(Op::Min, bounds.high) { f64::INFINITY } else { bounds.high },
+        };
+        let [bounds, strict_bounds] = [bounds, strict].map(|range| table.target_range(range, units));
+        Self { ranges: table.ranges(units), bounds, strict_bounds, prior, max_length: settings.max_length }
     }
 
     /// A fitted formula as it may be shown: as it is if it is proved to have the shape, or else cut off at the bounds.
@@ -51,11 +53,12 @@ impl Shape {
         {
             return None;
         }
-        for (op, sign, bound) in [(Op::Max, 1.0, self.bounds.low), (Op::Min, -1.0, self.bounds.high)] {
+        let (all, strict) = (self.bounds, self.strict_bounds);
+        for (op, sign, bound, strict) in [(Op::Max, 1.0, all.low, strict.low), (Op::Min, -1.0, all.high, strict.high)] {
             if bound.is_finite() && !prover.stays_beyond(bound, sign) {
                 let mut clipped = Tree::from(&*shaped);
                 clipped.wrap(0, op, |clipped| clipped.leaf(Token::Literal(bound)));
-                let is_allowed = self.can_clip && clipped.len() <= self.max_length && variables(formula).count() > 0;
+                let is_allowed = bound != strict && clipped.len() <= self.max_length && variables(formula).count() > 0;
                 if !is_allowed || self.prior.broken_by(&clipped).is_some() {
                     return None;
                 }

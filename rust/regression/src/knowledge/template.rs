@@ -56,7 +56,7 @@ impl Template {
         let read = variables(&skeleton).filter(|&column| column < width).chain(holes.iter().flatten().copied());
         let sizes = read.map(|column| survey.ranges[column]).chain([survey.target]).map(|it| it.high.max(-it.low));
         if let Some(size) = sizes.into_iter().find(|&size| size != 0.0 && !SIZES.contains(&size)) {
-            return Err(format!("a template cannot be used on values of size {size:e}; change their unit"));
+            return Err(format!("a template cannot be used on values of size {size:.1e}; change their unit"));
         }
         Ok(Self { skeleton, width, holes })
     }
