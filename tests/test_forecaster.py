@@ -103,6 +103,25 @@ def test_a_forecast_that_runs_away_or_is_undefined_stays_finite(text, rule, star
 
 
 @pytest.mark.parametrize(
+    "settings",
+    [{"max_length": 3}, {"initial_formulas": ["lag9"]}, {"operators": ["add", "bump(x) = exp(-x**2)"], "window": 2}],
+)
+def test_the_conclusion_keeps_what_the_searches_found_under_other_settings(settings):
+    rng = np.random.default_rng(0)
+    series = iterate(lambda past: 0.9 * past[-1] + 2 * np.exp(-(past[-2] ** 2)) + rng.normal(), [0, 0], 120)
+    forecaster = fit(series, max_generations=3, **settings)
+    assert "lag1" in forecaster.model_.variables
+    assert forecaster.model_.length <= forecaster.max_length
+
+
+def test_a_long_series_is_searched_on_a_sample_and_forecast_throughout():
+    series = np.sin(np.arange(200_000) / 5)
+    forecaster = fit(series[:100_000], window=2, max_generations=2)
+    assert forecaster.front_.rows < 20_000
+    np.testing.assert_allclose(forecaster.predict_along(series[100_000:]), series[100_000:], atol=1e-8)
+
+
+@pytest.mark.parametrize(
     ("series", "settings", "cause"),
     [
         ([1, 2, 3], {}, "too short"),

@@ -15,10 +15,12 @@ from parsimon._lags import Series
 from parsimon._search import Rows
 from parsimon._searches import Searches, Task
 from parsimon._table import Vector
+from parsimon.batch import score
 from parsimon.formula import Formula
 from parsimon.front import Front
 from parsimon.history import History
-from parsimon.methods import NSGA2
+from parsimon.losses import Loss
+from parsimon.methods import NSGA2, Guided
 
 _THRESHOLD_OPERATORS = ("add", "sub", "min", "max")
 """These make linear pieces, which have no poles and keep their slope where a series leaves the range seen so far."""
@@ -67,20 +69,14 @@ class Committee:
         window = min(window for window in windows if window >= max(lags, default=0))
         return cls(members, window, dict(sorted({each.window: each.error for each in reversed(candidates)}.items())))
 
-    def conclude(self, searches: Searches, series: Series) -> tuple[Vector, Front]:
-        """The forecasts of the formula that sums up the members, and its front once refitted to the whole series."""
+    def conclude(self, searches: Searches, series: Series) -> tuple[Formula, Front]:
+        """The formula that sums up the members, and its front once refitted to the whole series."""
         rows = series.rows(self.window)
         settings: dict[str, Any] = {"patience": None, "choice": None}
         if all(member.is_threshold for member in self.members):
-            settings |= {"operators": _THRESHOLD_OPERATORS}
+            settings["operators"] = _THRESHOLD_OPERATORS
         summaries = self._summaries(searches, rows, settings)
-        # A search this small only refits, but unlike `Formula.fit` it keeps to the loss and the prior knowledge.
-        refit = {"method": NSGA2(fitting_steps=20), "max_generations": 1, "population_size": max(2, len(summaries))}
-        changes = settings | _loss(searches) | refit | {"initial_formulas": summaries}
-        front = searches.run_afresh(Task(rows, changes=changes), 1).front
-        if (choice := searches.parameters.choice) in (None, "validation"):
-            choice = _successor(summaries[-1], front, rows)
-        return _forecasts(summaries[-1], rows), replace(front, chosen=front.index_by(choice))
+        return summaries[-1], _refitted(summaries, searches, rows, settings)
 
     def _summaries(self, searches: Searches, rows: Rows, settings: dict[str, Any]) -> Sequence[Formula]:
         """Ever longer formulas for the members' mean forecast, up to the first that is close enough."""
@@ -88,7 +84,8 @@ class Committee:
         forecasts = np.array([_forecasts(formula, rows) for formula in formulas])
         mean = np.ma.masked_invalid(forecasts).mean(axis=0).filled(rows.y)
         defined = list(compress(formulas, np.isfinite(forecasts).all(axis=1)))
-        changes = settings | {"loss": "squared", "max_generations": _GENERATIONS, "initial_formulas": defined}
+        seeds = [] if _has_definitions(searches) else defined
+        changes = settings | {"loss": "squared", "max_generations": _GENERATIONS, "initial_formulas": seeds}
         front = searches.run_afresh(Task(replace(rows, y=mean), changes=changes), 0.8).front
         is_close = front.losses <= front.losses[-1] + _NEGLIGIBLE * np.mean((mean - rows.y) ** 2)
         return front[: int(is_close.argmax()) + 1]
@@ -104,7 +101,7 @@ def _candidates(
     searches: Searches, series: Series, split: int, windows: Sequence[int], restarts: int
 ) -> list[Candidate]:
     parameters = searches.parameters
-    shared = _loss(searches) | {"choice": "description_length"}
+    shared: dict[str, Any] = {"loss": _loss(searches), "choice": "description_length"}
     if parameters.max_time is None and parameters.max_generations is None:
         shared["max_generations"] = _GENERATIONS
     # Unless the user has said what to build from, the restarts use thresholds, and one more search uses every operator.
@@ -127,16 +124,35 @@ def _candidates(
     return candidates
 
 
-def _successor(summary: Formula, front: Front, rows: Rows) -> int:
-    """The most accurate that is no longer than `summary`, or if a refit has added nodes, the first that is as good."""
-    bar, *errors = (root_mean_square(_forecasts(formula, rows) - rows.y) for formula in [summary, *front])
-    as_short = (place for place, formula in enumerate(front) if formula.length <= summary.length)
-    return max([*as_short, int(np.argmax(np.array(errors) <= bar))])
+def _refitted(formulas: Sequence[Formula], searches: Searches, rows: Rows, settings: dict[str, Any]) -> Front:
+    """By default, the chosen one is what became of the last of `formulas`.
+
+    A search this small only refits, but unlike `Formula.fit` it keeps to the loss and the prior knowledge.
+    """
+    parameters, loss = searches.parameters, _loss(searches)
+    choice = None if parameters.choice == "validation" else parameters.choice
+    changes = settings | {"loss": loss, "choice": choice, "initial_formulas": formulas, "max_generations": 1}
+    changes["population_size"] = max(2, len(formulas))
+    if _has_definitions(searches):
+        changes |= {"operators": None, "max_length": max(formula.length for formula in formulas)}
+    bar = score(formulas[-1:], rows.table, rows.y, "float64", loss=loss)[0]
+    # The plain method prunes nothing, but scales and shifts each formula, for which a limit may leave no room.
+    for method in NSGA2(fitting_steps=20), Guided():
+        front = searches.run_afresh(Task(rows, changes=changes | {"method": method}), 1).front
+        if (is_as_good := front.losses <= bar + _NEGLIGIBLE * abs(bar)).any():
+            break
+    as_short = [place for place, formula in enumerate(front) if formula.length <= formulas[-1].length]
+    return front if choice is not None else replace(front, chosen=max([*as_short, int(is_as_good.argmax())]))
 
 
-def _loss(searches: Searches) -> dict[str, Any]:
+def _has_definitions(searches: Searches) -> bool:
+    """A formula has the user's own operators spelled out, at a length and in operators that a search may refuse."""
+    return any("=" in operator for operator in searches.parameters.operators or ())
+
+
+def _loss(searches: Searches) -> Loss:
     """Forecasts are judged by their squared error, also where the noise grows with the value."""
-    return {"loss": searches.parameters.loss or "squared"}
+    return searches.parameters.loss or "squared"
 
 
 def _restarted(random_state: Any, restart: int) -> Any:

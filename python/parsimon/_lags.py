@@ -1,14 +1,18 @@
 """A series, with others beside it, as a table of windows."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from parsimon._schema import Schema
 from parsimon._search import Rows
 from parsimon._table import Table, Vector
+
+_MOST_ROWS = 16_384
+"""A search would not use more, and a table of windows takes many times the memory of its series."""
 
 
 @dataclass(frozen=True)
@@ -26,17 +30,23 @@ class Series:
         own: list[tuple[int | None, int]] = [(None, lag) for lag in range(window, 0, -1)]
         return own + [(other, lag) for other in range(self.others.values.shape[1]) for lag in range(window, -1, -1)]
 
-    def column(self, other: int | None, lag: int, start: int, stop: int | None = None) -> Vector:
-        """A view of what a series was, `lag` steps before each of these times."""
-        values = self.values if other is None else self.others.values[:, other]
-        return np.asarray(values[start - lag : (stop or len(self)) - lag])
+    def columns(self, window: int, start: int) -> dict[str, Vector]:
+        """The variables of a window, at each time from `start` on. They are views of the series."""
+        name = self.others.schema.name
+        columns: dict[str, Any] = {}
+        for other, lag in self.lags(window):
+            values = self.values if other is None else self.others.values[:, other]
+            columns[f"lag{lag}" if other is None else f"{name(other)}_lag{lag}"] = values[start - lag : len(self) - lag]
+        return columns
 
     def rows(self, window: int, start: int = 0, stop: int | None = None) -> Rows:
-        """A row for each of these times that has a whole window before it."""
-        start, lags, name = max(start, window), self.lags(window), self.others.schema.name
-        names = tuple(f"lag{lag}" if other is None else f"{name(other)}_lag{lag}" for other, lag in lags)
-        values = np.array([self.column(other, lag, start, stop) for other, lag in lags]).T
-        return Rows(Table(values, Schema(names, names, target=self.name)), self.values[start:stop])
+        """A row for each of these times that has a whole window before it, or for a sample of very many."""
+        start = max(start, window)
+        columns, times = self.columns(window, start), _sample((stop or len(self)) - start)
+        schema = Schema(tuple(columns), tuple(columns), target=self.name)
+        return Rows(
+            Table(np.array([values[times] for values in columns.values()]).T, schema), self.values[start + times]
+        )
 
     def followed_by(self, values: Vector, others: ArrayLike) -> "Series":
         table = Table(np.vstack([self.others.values, others]), self.others.schema)
@@ -57,7 +67,7 @@ class Autoregression:
 
     @classmethod
     def fit(cls, values: Vector, order: int) -> "Autoregression":
-        windows = sliding_window_view(values, order + 1)
+        windows = sliding_window_view(values, order + 1)[_sample(len(values) - order)]
         means = windows.mean(axis=0)
         centred = windows - means
         weights = np.linalg.lstsq(centred[:, :-1], centred[:, -1])[0]
@@ -66,3 +76,7 @@ class Autoregression:
     def along(self, values: Vector, start: int) -> Vector:
         """The one-step forecasts of `values[start:]`."""
         return np.correlate(values[start - len(self.weights) : -1], self.weights) + self.intercept
+
+
+def _sample(count: int) -> NDArray[np.int64]:
+    return np.sort(np.random.default_rng(0).choice(count, min(count, _MOST_ROWS), replace=False))

@@ -1,5 +1,6 @@
 """The estimator for time series."""
 
+import re
 import warnings
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
@@ -14,8 +15,9 @@ from parsimon._committee import Committee, root_mean_square
 from parsimon._estimator import Estimator
 from parsimon._lags import Autoregression, Series
 from parsimon._searches import Searches
-from parsimon._table import Inputs, Table, Vector, read_table, read_vector, target_name
+from parsimon._table import Table, Vector, read_table, read_vector, target_name
 from parsimon._validation import DEFAULT_FRACTION, read_like, validation_fraction
+from parsimon.formula import Formula
 
 _WINDOWS = (1, 2, 4, 8, 13, 25, 53)
 """A season of 7, 12, 24 or 52 steps needs one lag more, to carry the latest change forward."""
@@ -60,15 +62,15 @@ class SymbolicForecaster(Estimator):
         others = Table(np.empty((len(values), 0))) if X is None else read_table(_as_table(X))
         past = Series(values, _one_row_each(others, len(values)), target_name(series))
         split = len(past) - max(1, round(len(past) * (validation_fraction(self) or DEFAULT_FRACTION)))
-        windows = self._windows(len(past), split)
+        windows = self._windows(len(past), split, searches.parameters.initial_formulas)
         committee = Committee.elected(searches, past, split, windows, whole_number(self.restarts, "restarts", 1))
-        consensus, self.front_ = committee.conclude(searches, past)
+        summary, self.front_ = committee.conclude(searches, past)
 
         linear = {order: Autoregression.fit(values[:split], order) for order in windows}
         order = min(windows, key=lambda order: root_mean_square(linear[order].along(values, split) - values[split:]))
         self.model_, self.window_ = self.front_[self.front_.chosen], committee.window
         self.history_, self.window_errors_ = committee.members[0].history, committee.window_errors
-        self.errors_ = _errors(consensus[split - len(past) :], linear[order], values)
+        self.errors_ = _errors(_along(summary, past, self.window_, split), linear[order], values)
         self._states, self._linear = searches.states, Autoregression.fit(values, order)
         self._recent, self._seen = past.last(max(windows)), (values.min(), values.max(), len(values))
         if searches.interruption is not None:
@@ -84,10 +86,8 @@ class SymbolicForecaster(Estimator):
         start, steps = len(self._recent), whole_number(steps, "steps", 1)
         series, expression = self._continued(np.zeros(steps), X), self.model_._expression
         # The columns are views, so each forecast enters the windows after it.
-        columns = {
-            variable: series.column(*series.lags(self.window_)[variable], start) for variable in expression.columns
-        }
-        inputs, forecasts, (least, greatest, count) = Inputs(columns, steps), series.values[start:], self._seen
+        inputs, forecasts = self.model_._inputs(series.columns(self.window_, start)), series.values[start:]
+        least, greatest, count = self._seen
         held = []
         for step in range(steps):
             value = inputs.take(slice(step, step + 1)).evaluate(expression)[0][0]
@@ -108,8 +108,7 @@ class SymbolicForecaster(Estimator):
         """
         check_is_fitted(self)
         series, start = self._continued(_read_series(continuation, "continuation"), X), len(self._recent)
-        forecasts = self.model_.predict(series.rows(self.window_, start).table.values, self.n_jobs)
-        return np.where(np.isfinite(forecasts), forecasts, series.values[start - 1 : -1])
+        return _along(self.model_, series, self.window_, start)
 
     def compare(self, continuation: Any, X: Any = None) -> dict[str, float]:
         """The root mean squared one-step errors of the "formula", the "last value" and a "linear autoregression".
@@ -120,10 +119,15 @@ class SymbolicForecaster(Estimator):
         values = np.concatenate([self._recent.values, _read_series(continuation, "continuation")])
         return _errors(forecasts, self._linear, values)
 
-    def _windows(self, count: int, split: int) -> list[int]:
-        given = [self.window] if not isinstance(self.window, Iterable) else list(self.window)
-        default = [window for window in _WINDOWS if window <= min(count // 4 + 1, max(split - _FEWEST_ROWS, 1))]
-        windows = default if self.window is None else sorted({whole_number(window, "window", 1) for window in given})
+    def _windows(self, count: int, split: int, initial_formulas: Any) -> list[int]:
+        if self.window is None:
+            settings = self.monotonic, self.template, self.costs, self.units, initial_formulas
+            named = max(map(int, re.findall(r"lag([0-9]+)", repr(settings))), default=1)
+            longest = min(count // 4 + 1, split - _FEWEST_ROWS)
+            windows = [window for window in _WINDOWS if named <= window <= longest] or [named]
+        else:
+            given = self.window if isinstance(self.window, Iterable) else [self.window]
+            windows = sorted({whole_number(window, "window", 1) for window in given})
         if not windows:
             raise ValueError("window must have at least one number")
         if split < windows[-1] + _FEWEST_ROWS:
@@ -161,6 +165,11 @@ def _one_row_each(others: Table, count: int) -> Table:
     if len(others.values) != count:
         raise ValueError(f"X has {len(others.values)} row(s), and needs one for each of the {count} step(s)")
     return others
+
+
+def _along(formula: Formula, series: Series, window: int, start: int) -> Vector:
+    forecasts = formula.predict(series.columns(window, start))
+    return np.where(np.isfinite(forecasts), forecasts, series.values[start - 1 : -1])
 
 
 def _errors(forecasts: Vector, linear: Autoregression, values: Vector) -> dict[str, float]:
