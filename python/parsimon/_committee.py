@@ -61,7 +61,9 @@ class Committee:
         """Searches the values before `split`, and judges on the rest."""
         candidates = sorted(_candidates(searches, series, split, windows, restarts), key=Candidate.rank)
         thresholds = [each for each in candidates if each.is_threshold]
-        rivals = thresholds if thresholds and candidates[0].error >= _DECISIVE * thresholds[0].error else candidates
+        # On few values, luck goes further.
+        decisive = min(_DECISIVE, np.exp(-3 / np.sqrt(len(series) - split)))
+        rivals = thresholds if thresholds and candidates[0].error >= decisive * thresholds[0].error else candidates
         members = [each for each in rivals if _DECISIVE * each.error < rivals[0].error] or rivals[:1]
         lags = [
             series.lags(each.window)[variable][1] for each in members for variable in each.formula._expression.columns
@@ -69,25 +71,34 @@ class Committee:
         window = min(window for window in windows if window >= max(lags, default=0))
         return cls(members, window, dict(sorted({each.window: each.error for each in reversed(candidates)}.items())))
 
+    @property
+    def is_threshold(self) -> bool:
+        return all(member.is_threshold for member in self.members)
+
     def conclude(self, searches: Searches, series: Series) -> tuple[Formula, Front]:
         """The formula that sums up the members, and its front once refitted to the whole series."""
         rows = series.rows(self.window)
         settings: dict[str, Any] = {"patience": None, "choice": None}
-        if all(member.is_threshold for member in self.members):
+        if self.is_threshold:
             settings["operators"] = _THRESHOLD_OPERATORS
         summaries = self._summaries(searches, rows, settings)
         return summaries[-1], _refitted(summaries, searches, rows, settings)
 
     def _summaries(self, searches: Searches, rows: Rows, settings: dict[str, Any]) -> Sequence[Formula]:
         """Ever longer formulas for the members' mean forecast, up to the first that is close enough."""
-        formulas = [member.formula for member in self.members]
+        formulas, count, values = [member.formula for member in self.members], len(rows.y), rows.table.values
+        if self.is_threshold:
+            # Windows twice as far from the mean keep the summary from a ceiling just past the values seen.
+            rows = Rows(
+                replace(rows.table, values=np.vstack([values, 2 * values - values.mean(axis=0)])), np.tile(rows.y, 2)
+            )
         forecasts = np.array([_forecasts(formula, rows) for formula in formulas])
         mean = np.ma.masked_invalid(forecasts).mean(axis=0).filled(rows.y)
         defined = list(compress(formulas, np.isfinite(forecasts).all(axis=1)))
         seeds = [] if _has_definitions(searches) else defined
         changes = settings | {"loss": "squared", "max_generations": _GENERATIONS, "initial_formulas": seeds}
         front = searches.run_afresh(Task(replace(rows, y=mean), changes=changes), 0.8).front
-        is_close = front.losses <= front.losses[-1] + _NEGLIGIBLE * np.mean((mean - rows.y) ** 2)
+        is_close = front.losses <= front.losses[-1] + _NEGLIGIBLE * np.mean((mean - rows.y)[:count] ** 2)
         return front[: int(is_close.argmax()) + 1]
 
 
