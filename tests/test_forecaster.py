@@ -6,7 +6,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from parsimon import SymbolicForecaster
 from statsmodels.datasets import sunspots
-from statsmodels.tsa.ar_model import AutoReg
+from statsmodels.tsa.ar_model import AutoReg, ar_select_order
 
 RNG = np.random.default_rng(0)
 
@@ -48,12 +48,13 @@ def test_the_sunspots_are_forecast_better_than_by_the_baselines():
 
 def test_the_baselines_are_the_last_value_and_least_squares():
     series = iterate(lambda past: 0.9 * past[-1] - 0.5 * past[-3] + RNG.normal(5), [0, 0, 0], 150)
-    forecaster = fit(series[:100], window=3, restarts=1)
+    forecaster = fit(series[:100], window=6, restarts=1)
     for errors, start, stop in [(forecaster.errors_, 80, 100), (forecaster.compare(series[100:]), 100, 150)]:
-        residuals = AutoReg(series[:start], 3).fit().apply(series[:stop]).resid[start - stop :]
+        order = max(ar_select_order(series[:start], 6, ic="aic").ar_lags)
+        residuals = AutoReg(series[:start], order).fit().apply(series[:stop]).resid[start - stop :]
         assert errors["linear autoregression"] == pytest.approx(rms(residuals))
         assert errors["last value"] == pytest.approx(rms(np.diff(series[start - 1 : stop])))
-    residuals = forecaster.model_.predict(sliding_window_view(series[:99], 3)) - series[3:100]
+    residuals = forecaster.model_.predict(sliding_window_view(series[:99], 6)) - series[6:100]
     assert forecaster.model_.loss == pytest.approx(np.mean(residuals**2))
 
 

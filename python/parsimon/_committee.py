@@ -89,9 +89,8 @@ class Committee:
         formulas, count, values = [member.formula for member in self.members], len(rows.y), rows.table.values
         if self.is_threshold:
             # Windows twice as far from the mean keep the summary from a ceiling just past the values seen.
-            rows = Rows(
-                replace(rows.table, values=np.vstack([values, 2 * values - values.mean(axis=0)])), np.tile(rows.y, 2)
-            )
+            stretched = np.vstack([values, 2 * values - values.mean(axis=0)])
+            rows = Rows(replace(rows.table, values=stretched), np.tile(rows.y, 2))
         forecasts = np.array([_forecasts(formula, rows) for formula in formulas])
         mean = np.ma.masked_invalid(forecasts).mean(axis=0).filled(rows.y)
         defined = list(compress(formulas, np.isfinite(forecasts).all(axis=1)))

@@ -66,11 +66,17 @@ class Autoregression:
     intercept: float
 
     @classmethod
-    def fit(cls, values: Vector, order: int) -> "Autoregression":
+    def fit(cls, values: Vector, most: int) -> "Autoregression":
+        """With the order, up to `most`, that has the least AIC."""
+        windows = sliding_window_view(values, most + 1)[_sample(len(values) - most)]
+        # With the latest lag first, one factorisation has what each order leaves unexplained.
+        centred = (windows - windows.mean(axis=0))[:, [*reversed(range(most)), most]]
+        left = np.cumsum(np.linalg.qr(centred, mode="r")[::-1, -1] ** 2)[::-1][1 : len(windows) // 2 + 1]
+        with np.errstate(divide="ignore"):
+            order = 1 + int(np.argmin(len(windows) * np.log(left) + 2 * np.arange(len(left))))
         windows = sliding_window_view(values, order + 1)[_sample(len(values) - order)]
         means = windows.mean(axis=0)
-        centred = windows - means
-        weights = np.linalg.lstsq(centred[:, :-1], centred[:, -1])[0]
+        weights = np.linalg.lstsq(windows[:, :-1] - means[:-1], windows[:, -1] - means[-1])[0]
         return cls(weights, float(means[-1] - means[:-1] @ weights))
 
     def along(self, values: Vector, start: int) -> Vector:

@@ -66,13 +66,12 @@ class SymbolicForecaster(Estimator):
         committee = Committee.elected(searches, past, split, windows, whole_number(self.restarts, "restarts", 1))
         summary, self.front_ = committee.conclude(searches, past)
 
-        linear = {order: Autoregression.fit(values[:split], order) for order in windows}
-        order = min(windows, key=lambda order: root_mean_square(linear[order].along(values, split) - values[split:]))
         self.model_, self.window_ = self.front_[self.front_.chosen], committee.window
         self.history_, self.window_errors_ = committee.members[0].history, committee.window_errors
-        self.errors_ = _errors(_along(summary, past, self.window_, split), linear[order], values)
-        self._states, self._linear = searches.states, Autoregression.fit(values, order)
-        self._recent, self._seen = past.last(max(windows)), (values.min(), values.max(), len(values))
+        linear = Autoregression.fit(values[:split], windows[-1])
+        self.errors_ = _errors(_along(summary, past, self.window_, split), linear, values)
+        self._states, self._linear = searches.states, Autoregression.fit(values, windows[-1])
+        self._recent, self._seen = past.last(windows[-1]), (values.min(), values.max(), len(values))
         if searches.interruption is not None:
             raise searches.interruption
         return self
@@ -113,7 +112,7 @@ class SymbolicForecaster(Estimator):
     def compare(self, continuation: Any, X: Any = None) -> dict[str, float]:
         """The root mean squared one-step errors of the "formula", the "last value" and a "linear autoregression".
 
-        The order of the autoregression is the window that suited it best on the validation data.
+        The autoregression has the order, up to the longest window tried, with the least AIC.
         """
         forecasts = self.predict_along(continuation, X)
         values = np.concatenate([self._recent.values, _read_series(continuation, "continuation")])
