@@ -105,7 +105,13 @@ def test_a_forecast_that_runs_away_or_is_undefined_stays_finite(text, rule, star
 
 @pytest.mark.parametrize(
     "settings",
-    [{"max_length": 3}, {"initial_formulas": ["lag9"]}, {"operators": ["add", "bump(x) = exp(-x**2)"], "window": 2}],
+    [
+        {"max_length": 3},
+        {"bounds": (-9, 9), "monotonic": {"lag2": -1}},
+        {"template": "f(lag1) + g(lag2)"},
+        {"initial_formulas": ["lag9"]},
+        {"operators": ["add", "bump(x) = exp(-x**2)"], "window": 2},
+    ],
 )
 def test_the_conclusion_keeps_what_the_searches_found_under_other_settings(settings):
     rng = np.random.default_rng(0)

@@ -87,14 +87,16 @@ class Committee:
     def _summaries(self, searches: Searches, rows: Rows, settings: dict[str, Any]) -> Sequence[Formula]:
         """Ever longer formulas for the members' mean forecast, up to the first that is close enough."""
         formulas, count, values = [member.formula for member in self.members], len(rows.y), rows.table.values
-        if self.is_threshold:
+        # A shape must hold over the rows' box, and the members keep to it only over that of the earlier values.
+        has_shape = bool(searches.parameters.monotonic or searches.parameters.bounds)
+        if self.is_threshold and not has_shape:
             # Windows twice as far from the mean keep the summary from a ceiling just past the values seen.
             stretched = np.vstack([values, 2 * values - values.mean(axis=0)])
             rows = Rows(replace(rows.table, values=stretched), np.tile(rows.y, 2))
         forecasts = np.array([_forecasts(formula, rows) for formula in formulas])
         mean = np.ma.masked_invalid(forecasts).mean(axis=0).filled(rows.y)
         defined = list(compress(formulas, np.isfinite(forecasts).all(axis=1)))
-        seeds = [] if _has_definitions(searches) else defined
+        seeds = [] if has_shape or _has_definitions(searches) else defined
         changes = settings | {"loss": "squared", "max_generations": _GENERATIONS, "initial_formulas": seeds}
         front = searches.run_afresh(Task(replace(rows, y=mean), changes=changes), 0.8).front
         is_close = front.losses <= front.losses[-1] + _NEGLIGIBLE * np.mean((mean - rows.y)[:count] ** 2)
