@@ -15,7 +15,7 @@ use crate::{Guided, Method, Settings, Textbook};
 
 pub fn algorithm(settings: &Settings, prior: &Prior) -> Algorithm<Regression> {
     let (initializer, entrants, variation, survival) = match (settings.method, &prior.template) {
-        (Method::Guided(mechanisms), None) => guided(mechanisms),
+        (Method::Guided(mechanisms), None) => guided(mechanisms, prior.monomials.is_some()),
         (Method::Guided(mechanisms), Some(_)) => guided_in_holes(mechanisms),
         (Method::Nsga2(textbook), _) => nsga2(textbook, settings.max_length),
     };
@@ -40,7 +40,9 @@ fn share(on: bool, weight: f64) -> f64 {
     f64::from(on) * weight
 }
 
-fn guided(on: Guided) -> Parts {
+fn guided(on: Guided, has_units: bool) -> Parts {
+    // Units leave far fewer whole formulas to try, so the operators that build one succeed more often.
+    let (pursuit, collapse) = if has_units { (12.0, 18.0) } else { (2.0, 12.0) };
     let initializer = Mixture::default()
         .with(1.0, WithIntercept(Ptc2 { max_length: 9 }))
         .with(share(on.informed_seeds, 0.2), Pursuit);
@@ -49,7 +51,7 @@ fn guided(on: Guided) -> Parts {
         .with(share(on.grafting, 10.0), Graft { replace: true })
         .with(share(on.bending, 10.0), Bend)
         .with(share(on.relaxing, 3.0), Relax)
-        .with(share(on.bending, 12.0), Collapse)
+        .with(share(on.bending, collapse), Collapse)
         .with(10.0, TermCrossover)
         .with(8.0, SubtreeCrossover(Points::Internal(0.7)))
         .with(3.0, SubtreeMutation { max_length: 5 })
@@ -60,7 +62,7 @@ fn guided(on: Guided) -> Parts {
     let variation = Mixture::default()
         .with(85.0, WithIntercept(changes))
         .with(share(on.snapping, 5.0), Prune)
-        .with(share(on.informed_seeds, 2.0), Pursuit)
+        .with(share(on.informed_seeds, pursuit), Pursuit)
         .with(8.0, Truncation)
         .with(4.0, Regroup);
     (initializer, 6, variation, Nsga2::new(Ties::EarlierDominates).distinct())
@@ -86,7 +88,7 @@ fn guided_in_holes(on: Guided) -> Parts {
         .with(5.0, Fill)
         .with(12.0, Truncation)
         .with(4.0, Regroup);
-    let (initializer, entrants, _, survival) = guided(on);
+    let (initializer, entrants, _, survival) = guided(on, false);
     (initializer, entrants, variation, survival)
 }
 

@@ -91,7 +91,8 @@ pub fn enumerate(
         let end = start + (capacity - start) / (MAX_COST + 2 - level).min(4);
         if let Some(monomials) = prior.monomials.as_ref().filter(|_| level == COLUMN_COST + 1) {
             let is_usable = |tree: &&Tree| variables(tree).all(|column| usable.binary_search(&column).is_ok());
-            let known = monomials.groups.iter().chain(&monomials.targets).filter(is_usable);
+            let known =
+                [&monomials.groups, &monomials.differences, &monomials.targets].into_iter().flatten().filter(is_usable);
             known.take(end - start).for_each(|tree| builder.offer(tree.clone()));
         }
         let families = Family::next(&levels, vocabulary);

@@ -16,6 +16,7 @@ use super::matching::{Joint, Matching};
 use super::terms::{FAINT, varying_term};
 use super::view::View;
 use super::{log_uniform, write_line};
+use crate::knowledge::Dimensions;
 use crate::problem::{Regression, Workspace};
 use crate::snap::Place;
 
@@ -56,14 +57,22 @@ impl Variation<Regression> for Pursuit {
     }
 }
 
-/// The dimension that the sum must have. It is none under a logarithm, and often otherwise: `divisor` is then given a
-/// factor that makes up the target's.
+/// The dimension that the sum is to have: what `divisor` leaves of the target's, none, or that of a column or its
+/// square. `divisor` is changed to make up the rest.
 fn settle_dimension(problem: &Regression, view: View, rng: &mut Rng, divisor: &mut Tree) -> Option<Dimension> {
-    let Some(monomials) = &problem.prior.monomials else { return Some(Dimension::NONE) };
-    let Some(target) = problem.prior.dimensions.as_ref()?.target else { return Some(Dimension::NONE) };
-    let rest = target - problem.dimension(divisor)?;
-    match view {
-        View::Power(power) if rng.random() => Some(rest * power),
+    let (Some(monomials), Some(Dimensions { columns, target: Some(target), .. })) =
+        (&problem.prior.monomials, &problem.prior.dimensions)
+    else {
+        return Some(Dimension::NONE);
+    };
+    let rest = *target - problem.dimension(divisor)?;
+    match (view, rng.random_range(0..3)) {
+        (View::Power(power), 0) => Some(rest * power),
+        (View::Power(power), 1) => {
+            let dimension = columns[*problem.stocks[0].columns.choose(rng)?] * *[1.0, 2.0].choose(rng)?;
+            divisor.clear();
+            monomials.draw(*target - dimension * power.recip(), rng, divisor).map(|()| dimension)
+        }
         _ => {
             monomials.draw(rest, rng, divisor)?;
             divisor.wrap(0, Op::Mul, |_| ());

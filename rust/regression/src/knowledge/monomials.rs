@@ -26,6 +26,8 @@ pub struct Monomials {
     pub groups: Vec<Tree>,
     /// Those with the target's dimension, simplest first.
     pub targets: Vec<Tree>,
+    /// Of two columns with the same dimension.
+    pub differences: Vec<Tree>,
 }
 
 /// Columns whose dimensions are independent and span all the others, in row echelon form.
@@ -91,7 +93,13 @@ impl Monomials {
         if !bases[0].reduce(target).0.is_none() {
             return Err(unreachable(dimensions, usable, target));
         }
-        let mut monomials = Self { bases, ranges: ranges.to_vec(), groups: Vec::new(), targets: Vec::new() };
+        let mut monomials = Self {
+            bases,
+            ranges: ranges.to_vec(),
+            groups: Vec::new(),
+            targets: Vec::new(),
+            differences: differences(dimensions, usable),
+        };
         let groups = |basis: &'_ Basis| -> Vec<Powers> {
             order.iter().take(GROUPS).filter_map(|&column| basis.group(column, dimensions)).collect()
         };
@@ -139,6 +147,17 @@ impl Monomials {
         let solutions = draws.filter_map(|_| self.bases.choose(rng)?.solve(dimension));
         solutions.min_by(|a, b| self.cost(a).total_cmp(&self.cost(b))).map(|powers| write(&powers, tree))
     }
+}
+
+fn differences(dimensions: &Dimensions, usable: &[usize]) -> Vec<Tree> {
+    let usable = &usable[..usable.len().min(GROUPS)];
+    let pairs = (0..usable.len()).flat_map(|second| (0..second).map(move |first| [usable[first], usable[second]]));
+    let difference = |pair: [usize; 2]| {
+        let mut tree = Tree::default();
+        tree.call(Op::Sub, |tree| pair.into_iter().for_each(|column| tree.leaf(Token::Variable(column))));
+        tree
+    };
+    pairs.filter(|&[a, b]| dimensions.columns[a] == dimensions.columns[b]).take(GROUPS).map(difference).collect()
 }
 
 fn write(powers: &Powers, tree: &mut Tree) {
