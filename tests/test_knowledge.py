@@ -115,6 +115,12 @@ def test_a_jump_a_narrow_dip_and_a_pole_are_not_monotonic(law):
         fit(A, monotonic={"x0": 1}, initial_formulas=[law])
 
 
+def test_a_deeply_nested_fraction_is_judged_quickly():
+    fraction = "(" * 60 + "x0" + " + x0)/(x0 + x2)" * 60
+    with pytest.raises(ValueError, match="cannot be shown"):
+        fit(A, monotonic={"x0": 1}, initial_formulas=[fraction], max_length=500)
+
+
 def test_constants_are_fitted_up_to_the_constraint():
     """The best parabola that rises throughout has its vertex at the end of the range."""
     y = np.sin(0.6 * A)

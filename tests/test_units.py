@@ -78,6 +78,11 @@ def test_a_constant_column_brings_its_unit():
     assert str(regressor.model_) == "2*pi*sqrt(d/g)"
 
 
+def test_an_initial_formula_may_write_its_exponents_as_decimals():
+    regressor = fit(FRAME.eval("(mu*v/rho/d)**0.5"), generations=1, initial_formulas=["(mu*v/(rho*d))**0.5"])
+    assert regressor.model_.loss < 1e-20
+
+
 def test_constants_absorb_the_ratio_of_two_units():
     regressor = fit(1000 * FRAME.d + FRAME.v, units={"d": "km", "v": "m"}, target_unit="m")
     assert str(regressor.model_) == "v + 1000*d"

@@ -72,9 +72,8 @@ impl<'a> Job<'a> {
         // Relative error is not defined at zero, so there is then nothing to choose.
         let loss = loss.or_else(|| has_zero_target.then(Loss::default));
         let prior = Arc::new(Prior::new(&settings, &definitions, survey, loss.as_ref()).map_err(Error::Setting)?);
-        if let Some(template) = &prior.template {
-            initial.iter_mut().for_each(|formula| template.fix_numbers(formula));
-        }
+        let seeds = initial.iter_mut().filter(|formula| formula.len() <= settings.max_length);
+        seeds.for_each(|formula| prior.fix_numbers(formula));
         let job = Self {
             input,
             survey,

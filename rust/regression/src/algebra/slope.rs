@@ -15,8 +15,8 @@ use super::write::Style;
 
 /// Stands for the slope at a jump.
 const STEEP: f64 = 1e100;
-/// The most products that multiplying out two sums may make.
-const MAX_TERMS: usize = 24;
+/// The most that multiplying out may write. Without a limit, each level of a nested fraction would double the slope.
+const MAX_SIZE: usize = 300;
 /// A longer formula has a slope too long to be of use.
 const MAX_LENGTH: usize = 600;
 
@@ -92,7 +92,8 @@ impl Algebra {
             Form::Sum(terms) => self.parts[terms.indices()].iter().map(|term| term.times(value.number)).collect(),
             _ => vec![value],
         });
-        if first.len() * second.len() > MAX_TERMS {
+        let size = |value: Part| if value.is_constant() { 0 } else { self.expressions[value.id as usize].order.0 };
+        if second.len() * size(a) as usize + first.len() * size(b) as usize > MAX_SIZE {
             return self.multiply(a, b);
         }
         let mut total = Part::constant(0.0);

@@ -1,7 +1,7 @@
 //! Variation that fills and changes the holes of a template.
 
 use parsimon_evolve::{Breeding, Limits, Rng, Variation};
-use parsimon_numeric::{Op, Token, Write, variables};
+use parsimon_numeric::{Op, Token, Write};
 use parsimon_tree::{Tree, subtree};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
@@ -16,12 +16,8 @@ impl Variation<Regression> for Fill {
     fn vary(&self, breeding: &mut Breeding<Regression>, child: &mut Tree) -> Option<()> {
         let (problem, rng, sprouts) = (breeding.problem, &mut breeding.rng, &mut breeding.scratch.sprouts);
         let template = problem.prior.template.as_ref()?;
-        template.fill(child, &mut |hole, child| child.leaf(Token::Constant(hole as f64)));
-        let mut read: Vec<usize> = variables(child).chain(template.holes.iter().flatten().copied()).collect();
-        read.dedup();
-        child.clear();
         template.fill(child, &mut |hole, child| {
-            let number = guess(problem, &read, rng);
+            let number = guess(problem, &template.columns, rng);
             if template.holes[hole].is_empty() || rng.random_bool(0.2) {
                 return child.leaf(Token::Constant(number));
             }

@@ -16,6 +16,8 @@ mod shape;
 mod stated;
 mod template;
 
+use std::borrow::Cow;
+
 use costs::Costs;
 pub use dimensions::Dimensions;
 pub use holes::{Fill, HoleCrossover, Loosen};
@@ -102,8 +104,14 @@ impl Prior {
         if self.dimensions.as_ref().is_some_and(|dimensions| !dimensions.allow(&spelled)) {
             return Some("units");
         }
-        let is_spelled = matches!(spelled, std::borrow::Cow::Owned(_));
+        let is_spelled = matches!(spelled, Cow::Owned(_));
         self.limits.broken_by(formula).or_else(|| self.limits.broken_by(&spelled).filter(|_| is_spelled))
+    }
+
+    /// Fixes the numbers that the template or the units dictate, in a formula that came as text with them free.
+    pub fn fix_numbers(&self, formula: &mut [Node]) {
+        self.template.iter().for_each(|template| template.fix_numbers(formula));
+        self.dimensions.iter().for_each(|dimensions| dimensions.pin_exponents(formula, &self.definitions));
     }
 
     /// Counted as printed, where one of the user's operators may repeat its argument.

@@ -2,7 +2,7 @@
 
 use parsimon_evolve::Rng;
 use parsimon_numeric::infix::parse_template;
-use parsimon_numeric::{Definitions, Token, constants, variables};
+use parsimon_numeric::{Definitions, Op, Token, constants, variables};
 use parsimon_tree::{Node, Tree, children, subtree};
 use rand::seq::IndexedRandom;
 
@@ -20,6 +20,8 @@ pub struct Template {
     width: usize,
     /// The columns of each hole, in reading order. A parameter is a hole without any.
     pub holes: Vec<Vec<usize>>,
+    /// Those that it names anywhere.
+    pub columns: Vec<usize>,
 }
 
 impl Template {
@@ -54,11 +56,14 @@ impl Template {
             return Err(format!("a template needs a hole or a parameter, and may have at most {MAX_HOLES} holes"));
         }
         let read = variables(&skeleton).filter(|&column| column < width).chain(holes.iter().flatten().copied());
-        let sizes = read.map(|column| survey.ranges[column]).chain([survey.target]).map(|it| it.high.max(-it.low));
-        if let Some(size) = sizes.into_iter().find(|&size| size != 0.0 && !SIZES.contains(&size)) {
+        let columns: Vec<usize> = read.collect();
+        let ranges = columns.iter().map(|&column| survey.ranges[column]).chain([survey.target]);
+        if let Some(size) =
+            ranges.map(|range| range.high.max(-range.low)).find(|&size| size != 0.0 && !SIZES.contains(&size))
+        {
             return Err(format!("a template cannot be used on values of size {size:.1e}; change their unit"));
         }
-        Ok(Self { skeleton, width, holes })
+        Ok(Self { skeleton, width, holes, columns })
     }
 
     /// Fails if the skeleton alone breaks the other knowledge.
@@ -76,7 +81,7 @@ impl Template {
             Some(hole) => PURE.filter(|_| dimensions.is_strict && self.holes[hole].is_empty()),
         };
         // A parameter may be the exponent of anything, for all that the skeleton tells.
-        let has_power = spelled.iter().any(|node| Token::of(node) == Token::Call(parsimon_numeric::Op::Pow));
+        let has_power = spelled.iter().any(|node| Token::of(node) == Token::Call(Op::Pow));
         match dimensions.infer(&spelled, &variable) {
             None if has_power => Ok(()),
             Some(unit) if unit.zip(dimensions.target).is_none_or(|(unit, target)| unit == target) => Ok(()),
@@ -133,8 +138,7 @@ impl Template {
         tree.close(root);
     }
 
-    /// Fixes the skeleton's numbers in a formula that was parsed from text, where they are free constants.
-    pub fn fix_numbers(&self, formula: &mut [Node]) {
+    pub(super) fn fix_numbers(&self, formula: &mut [Node]) {
         let mut index = 0;
         for fixed in self.skeleton.iter() {
             let Some(node) = formula.get_mut(index) else { return };
