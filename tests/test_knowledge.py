@@ -33,7 +33,7 @@ def assert_shape(front, x, monotonic=None, bounds=(-np.inf, np.inf)):
         formula = Formula.parse(str(member))
         values = formula.predict(points)
         slack = 1e-9 * np.abs(values).max()
-        assert bounds[0] - slack <= values.min() and values.max() <= bounds[1] + slack, member
+        assert bounds[0] - slack <= values.min() <= values.max() <= bounds[1] + slack, member
         for (name, sign), share in itertools.product((monotonic or {}).items(), [1e-3, 0.1, 1]):
             moved, column = points.copy(), int(name[1:])
             moved[:, column] += share * (x[:, column].max() - moved[:, column])
@@ -176,7 +176,7 @@ def test_costs_are_the_length_and_weigh_in_the_choice():
     price = {**costs, "mult": 0.5}
     lengths = [sum(price.get(calls(node)[0], 1) for node in nodes_of(formula)) for formula in regressor.front_]
     assert list(regressor.front_.complexities) == lengths
-    assert "cheap" in str(regressor.model_) and "dear" not in str(regressor.model_)
+    assert set(regressor.model_.variables) == {"cheap", "b"}
     assert "cheap" not in str(fit(y, frame, 20, costs={"cheap": 30}).model_)
 
 

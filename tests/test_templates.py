@@ -23,12 +23,8 @@ def columns(node):
 
 
 def fills(node, pattern):
-    if (
-        isinstance(pattern, ast.Call)
-        and pattern.func.id in "fg"
-        or isinstance(pattern, ast.Name)
-        and not columns(pattern)
-    ):
+    is_hole = isinstance(pattern, ast.Call) and pattern.func.id in ("f", "g")
+    if is_hole or (isinstance(pattern, ast.Name) and not columns(pattern)):
         return columns(node) <= columns(pattern)
     if isinstance(pattern, ast.Call):
         return getattr(node, "func", None) and node.func.id == pattern.func.id and fills(node.args[0], pattern.args[0])

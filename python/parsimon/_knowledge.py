@@ -94,21 +94,24 @@ def _template(text: Any, names: Sequence[str], operators: Sequence[str]) -> str:
     columns, defined = set(names), {str(operator).partition("(")[0].strip() for operator in operators}
     for match in _NAME.finditer(text):
         name = match["plain"] or match["quoted"]
-        if match["call"]:
-            if len(name) > 2 and name not in defined and not _is_operator(name) and nearest(name, _FUNCTIONS, 0.9):
-                raise ValueError(
-                    f"the template calls {name!r}, which is no operator: define it in `operators`, or give the hole another name"
-                )
-        elif name not in columns and "\\u{" not in name:
-            if match["quoted"] or NUMBERED.fullmatch(name) or (len(name) > 2 and nearest(name, names, 0.75)):
-                raise ValueError(
-                    f"the template reads {name!r}, which is no column, and too like one to be a parameter; {suggestion(name, names)}"
-                )
+        if match["call"] and name not in defined and _is_missing_function(name):
+            advice = "define it in `operators`, or give the hole another name"
+            raise ValueError(f"the template calls {name!r}, which is no operator: {advice}")
+        # The core reads the escapes in a quoted name.
+        is_unknown = not match["call"] and name not in columns and "\\u{" not in name
+        if is_unknown and (match["quoted"] or _is_like_a_column(name, names)):
+            fault = "which is no column, and too like one to be a parameter"
+            raise ValueError(f"the template reads {name!r}, {fault}; {suggestion(name, names)}")
     return text
 
 
-def _is_operator(name: str) -> bool:
-    return any(_parses(f"{name}({arguments})") for arguments in ("1", "1, 1"))
+def _is_like_a_column(name: str, names: Sequence[str]) -> bool:
+    return bool(NUMBERED.fullmatch(name.lower()) or (len(name) > 2 and nearest(name, names, 0.75)))
+
+
+def _is_missing_function(name: str) -> bool:
+    is_operator = _parses(f"{name}(1)") or _parses(f"{name}(1, 1)")
+    return not is_operator and len(name) > 2 and nearest(name, _FUNCTIONS, 0.9) is not None
 
 
 def _parses(text: str) -> bool:

@@ -1,6 +1,7 @@
 """Units in pint's spelling, as exponents of the base dimensions."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any
 
 
@@ -26,7 +27,7 @@ def unit_table(columns: Mapping[int, tuple[str, Any]], target: Any, dimensional_
 
 def _dimension(unit: Any, what: str, may_be_offset: bool) -> dict[str, float]:
     try:
-        import pint
+        pint = import_module("pint")
     except ImportError as error:
         raise ImportError('units need pint: pip install "parsimon[units]"') from error
     if not isinstance(unit, str | pint.Unit):
@@ -39,8 +40,8 @@ def _dimension(unit: Any, what: str, may_be_offset: bool) -> dict[str, float]:
         raise ValueError(f"{what} is {unit!r}, which pint cannot read: {error}") from error
     if is_offset and not may_be_offset:
         raise ValueError(
-            f"{what} is {unit!r}, whose zero is arbitrary, so it cannot be multiplied: convert the values to an absolute "
-            'unit such as "K", write "delta_degC" for a difference, or set dimensional_constants=True'
+            f"{what} is {unit!r}, whose zero is arbitrary, so it cannot be multiplied: convert the values to an "
+            'absolute unit such as "K", write "delta_degC" for a difference, or set dimensional_constants=True'
         )
     dimension = {str(base): float(power) for base, power in zero.dimensionality.items()}
     if not all(abs(power) <= 100 for power in dimension.values()):

@@ -15,6 +15,7 @@ mod exact;
 mod fallback;
 mod finish;
 mod guided;
+mod initial;
 mod islands;
 mod job;
 mod knowledge;

@@ -3,20 +3,20 @@
 use std::time::{Duration, Instant};
 
 use parsimon_evolve::{Algorithm, Individual, Interrupted, Poll, Workers, stream};
+use parsimon_numeric::Loss;
 use parsimon_numeric::fit::Effort;
-use parsimon_numeric::{Loss, Machine};
 use parsimon_tree::Tree;
 
 use crate::archive::{Crew, best_of, leaders};
 use crate::baseline::linear_models;
 use crate::budget::Goal;
 use crate::finish::{self, Front, Pace};
-use crate::knowledge::{Monomials, Shape};
+use crate::knowledge::Monomials;
 use crate::problem::Regression;
 use crate::schedule::{Stage, Turn};
 use crate::state::Island;
 use crate::table::{Data, Table, Units, most_rows};
-use crate::{Error, Job, noise, recipe, validation};
+use crate::{Error, Job, initial, noise, recipe, validation};
 
 /// What scoring a formula costs besides its rows, in rows.
 const OVERHEAD: u64 = 500;
@@ -55,7 +55,7 @@ impl<'a> Search<'a> {
             island.archive.retain(|model| problem.permits(model));
         }
         island.immigrants = job.initial.iter().map(|formula| table.convert(formula, Units::Search)).collect();
-        job.initial.iter().enumerate().try_for_each(|(index, formula)| search.check_initial(index, formula))?;
+        initial::check(job, table, problem, reference)?;
         Ok(search)
     }
 
@@ -63,35 +63,6 @@ impl<'a> Search<'a> {
         let (table, reference, problem) = prepare(job, &island);
         let (algorithm, crew) = (recipe::algorithm(&job.settings, &job.prior), Workers::new(job.threads)?);
         Ok(Self { job: job.clone(), table, problem, algorithm, crew, reference, is_stocked: false, island })
-    }
-
-    fn check_initial(&self, index: usize, formula: &Tree) -> Result<(), Error> {
-        let fault = |fault| Err(Error::Setting(format!("initial formula {index} {fault}")));
-        let mut normal = self.table.convert(formula, Units::Search);
-        if formula.len() > self.problem.settings.max_length {
-            return fault(format!("has {} nodes, which is more than max_length", formula.len()));
-        }
-        if !Machine::default().error(&normal, &self.reference.sample).is_finite() {
-            return fault("is not finite on every row".into());
-        }
-        let (prior, mut algebra) = (&self.job.prior, Default::default());
-        let shape = Shape::new(&self.table, Units::User, &self.problem.settings, self.job.vocabulary);
-        if prior.template.as_ref().is_some_and(|template| !template.is_filled_by(formula, |_| true)) {
-            return fault("does not fill the template".into());
-        } else if let Some(parameter) = prior.broken_by(formula) {
-            return fault(format!("breaks {parameter}"));
-        } else if prior.has_too_many_constants(formula) {
-            return fault("breaks max_constants".into());
-        } else if !self.job.settings.knowledge.parameters().is_empty() && shape.impose(formula, &mut algebra).is_none()
-        {
-            return fault("cannot be shown to meet `monotonic` and `bounds`".into());
-        }
-        match self.problem.normalise(&mut normal, &mut algebra) {
-            Some(_) if !self.problem.can_build(&normal) => {
-                fault("uses an operator that is not among `operators`".into())
-            }
-            _ => Ok(()),
-        }
     }
 
     fn loss(&self) -> Loss {

@@ -23,7 +23,7 @@ pub struct Settings {
     pub population_size: usize,
     pub method: Method,
     pub islands: usize,
-    pub knowledge: Knowledge,
+    pub knowledge: Box<Knowledge>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,7 +85,7 @@ impl Default for Settings {
             population_size: 200,
             method: Method::Guided(Guided::default()),
             islands: 1,
-            knowledge: Knowledge::default(),
+            knowledge: Box::default(),
         }
     }
 }

@@ -23,7 +23,7 @@ impl Variation<Regression> for Fill {
             }
             let room = Limits { length: rng.random_range(1..=5), ..Limits::NONE };
             let slope = if rng.random_bool(0.3) { 1.0 } else { number };
-            write_line(child, slope, 0.0, |child| _ = sprouts.grow(&problem.grammar, 0, room, rng, child));
+            write_line(child, slope, 0.0, |child| sprouts.grow(&problem.grammar, 0, room, rng, child));
         });
         Some(())
     }
