@@ -219,3 +219,18 @@ def test_the_commands_in_the_docs_run(cli, page, tmp_path):
     for program, *arguments in commands:
         code, output, notices = cli(*arguments)
         assert (program, code, bool(output)) == ("parsimon", 0, True), notices
+
+
+def test_the_front_obeys_what_is_known_beforehand(cli, table):
+    def front(*options):
+        assert cli("fit", "table.csv", "--target", "force", "--output", "model.json", *options, *QUICK)[0] == 0
+        return Front.load("model.json")
+
+    rows = table.dropna(subset="mass")
+    middle = rows[["mass", "speed"]].clip(3, 7)
+    for formula in front("--decreasing", "Mass", "--increasing", "speed", "--at-least", 50, "--at-most", 200):
+        predicted = formula.predict(middle)
+        assert ((predicted >= 50) & (predicted <= 200) & (formula.predict(middle.add([1, 0])) <= predicted)).all()
+    for formula in front("--units", "mass=kg", "speed=m/s", "Force=kg*m/s"):
+        assert formula.predict(middle * [2, 3]) == pytest.approx(6 * formula.predict(middle))
+    assert all("sin(mass)" in str(formula) for formula in front("--template", "f(speed)*sin(mass)"))

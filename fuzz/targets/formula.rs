@@ -4,8 +4,8 @@
 #![no_main]
 
 use parsimon_numeric::infix::{self, Notation};
-use parsimon_numeric::{Definitions, is_formula};
-use parsimon_tree::{SyntaxError, Tree};
+use parsimon_numeric::{Definitions, Token, is_formula};
+use parsimon_tree::{Node, SyntaxError, Tree};
 
 /// `names` gathers the columns.
 fn parse(text: &str, definitions: &Definitions, names: &mut Vec<String>) -> Result<Tree, SyntaxError> {
@@ -27,8 +27,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let printed = infix::print(&tree, |column| &names[column]);
     let again =
         parse(&printed, &Definitions::default(), &mut names).unwrap_or_else(|error| panic!("{printed:?}: {error}"));
-    // The fingerprint tells 0.0 from -0.0.
-    assert_eq!((&tree, tree.fingerprint()), (&again, again.fingerprint()), "{printed:?}");
+    if preamble.is_empty() {
+        // The fingerprint tells 0.0 from -0.0.
+        assert_eq!((&tree, tree.fingerprint()), (&again, again.fingerprint()), "{printed:?}");
+    }
+    // A decimal that a definition held fixed reads back as a constant.
+    let meaning = |node: &Node| (Token::of(node).number().map(f64::to_bits).ok_or(node.symbol), node.size);
+    assert!(tree.iter().map(meaning).eq(again.iter().map(meaning)), "{printed:?}");
     for notation in [Notation::NumPy, Notation::C, Notation::Excel] {
         infix::export(&tree, notation, |column| format!("x{column}"));
     }
