@@ -71,7 +71,8 @@ class Autoregression:
         windows = sliding_window_view(values, most + 1)[_sample(len(values) - most)]
         # With the latest lag first, one factorisation has what each order leaves unexplained.
         centred = (windows - windows.mean(axis=0))[:, [*reversed(range(most)), most]]
-        left = np.cumsum(np.linalg.qr(centred, mode="r")[::-1, -1] ** 2)[::-1][1 : len(windows) // 2 + 1]
+        explained = np.asarray(np.linalg.qr(centred, mode="r"))[:, -1] ** 2
+        left = np.cumsum(explained[::-1])[::-1][1 : len(windows) // 2 + 1]
         with np.errstate(divide="ignore"):
             order = 1 + int(np.argmin(len(windows) * np.log(left) + 2 * np.arange(len(left))))
         windows = sliding_window_view(values, order + 1)[_sample(len(values) - order)]
