@@ -1,6 +1,7 @@
 """Every `python` block of the README and the docs runs. The blocks of one page share their variables."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,18 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     variables = {}
     for block in BLOCK.findall(page.read_text("utf-8")):
         exec(compile(block, page.name, "exec"), variables)
+
+
+def test_the_reference_is_current():
+    maker = runpy.run_path(ROOT / "docs" / "make_reference.py")
+    assert maker["PAGE"].read_text("utf-8") == maker["page"](), "run python docs/make_reference.py"
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
