@@ -23,6 +23,8 @@ def signature(name, thing):
         parameters = list(inspect.signature(thing).parameters.values())
     except (TypeError, ValueError):
         return name
+    if parameters and parameters[0].name[0] == "_":
+        return name
     shares = inspect.isclass(thing) and issubclass(thing, Parameters)
     own = [
         each.replace(annotation=each.empty)
