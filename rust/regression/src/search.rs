@@ -22,6 +22,8 @@ use crate::{Error, Job, initial, noise, recipe, validation};
 const OVERHEAD: u64 = 500;
 /// Generations spent on shortening an exact formula.
 const ENCORE: u64 = 6;
+/// Units leave few ways to write a formula of up to this length, so it gets a third of them.
+const BRIEF: usize = 20;
 /// Generations between two looks at the noise.
 const NOISE_INTERVAL: u64 = 6;
 /// The first generation that may look for rare rows. It happens again at each doubling.
@@ -258,8 +260,9 @@ impl<'a> Search<'a> {
 /// Whether nothing is left to gain.
 pub fn is_solved(job: &Job, island: &Island) -> bool {
     let generation = island.run.generation;
+    let encore = |length| if job.prior.monomials.is_some() && length <= BRIEF { ENCORE / 3 } else { ENCORE };
     generation > 0 && (job.prior.usable.is_empty() || job.survey.counted <= 2)
-        || island.exact.is_some_and(|(_, found)| generation >= found.saturating_add(ENCORE))
+        || island.exact.is_some_and(|(length, found)| generation >= found.saturating_add(encore(length)))
 }
 
 fn prepare<'a>(job: &Job<'a>, island: &Island) -> (Table<'a>, Data<f32>, Regression) {

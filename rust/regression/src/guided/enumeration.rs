@@ -73,7 +73,9 @@ pub fn enumerate(
     prior: &Prior,
     rng: &mut Rng,
 ) -> Library {
-    let capacity = usable.len() + MAX_ENTRIES.min(MAX_VALUES / sample.rows());
+    // Fewer expressions are consistent with units.
+    let entries = if prior.monomials.is_some() { MAX_ENTRIES / 2 } else { MAX_ENTRIES };
+    let capacity = usable.len() + entries.min(MAX_VALUES / sample.rows());
     let mut builder = Builder {
         library: Library { trees: Vec::new(), values: Columns::new(capacity, sample.rows()), ..Library::default() },
         sample,
