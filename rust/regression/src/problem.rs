@@ -220,8 +220,8 @@ impl Regression {
         if is_refuted { None } else { self.shape.impose(formula, &mut workspace.algebra) }
     }
 
-    /// The description length and the complexity of a fitted formula that meets the knowledge. The first is in the units
-    /// of the logarithm of the error, rounded so that near copies tie.
+    /// The description length and the complexity of a fitted formula that meets the knowledge. The first is in the
+    /// units of the logarithm of the error, rounded so that near copies tie.
     pub fn objectives(
         &self,
         formula: &[Node],
