@@ -98,6 +98,7 @@ def test_a_held_out_share_is_taken_from_each_class_and_leaves_each_a_row():
         ({}, {"X_val": X[:, :3], "y_val": NOISY}, "X_val .* 3 column"),
         ({}, {"X_val": X, "y_val": NOISY[:5]}, "y_val has 5"),
         ({}, {"sigma": -1.0}, "sigma must be positive"),
+        ({}, {"sigma": 1e-200}, "from 1e-150"),
     ],
 )
 def test_bad_validation_data_are_named(settings, arguments, cause):

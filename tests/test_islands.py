@@ -9,7 +9,6 @@ from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
-
 from parsimon import SymbolicRegressor
 
 X = np.random.default_rng(0).uniform(0.5, 3, (200, 3))

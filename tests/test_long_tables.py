@@ -3,7 +3,6 @@ import tracemalloc
 import numpy as np
 import pytest
 import statsmodels.api as sm
-
 from parsimon import SymbolicRegressor
 
 ROWS = 300_000

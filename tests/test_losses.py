@@ -3,13 +3,12 @@ import signal
 
 import numpy as np
 import pytest
+from parsimon import Formula, Front, SymbolicRegressor, score
+from parsimon.losses import Huber, Quantile
 from scipy.optimize import curve_fit, minimize
 from scipy.special import expit, huber
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression, PoissonRegressor, QuantileRegressor
-
-from parsimon import Formula, Front, SymbolicRegressor, score
-from parsimon.losses import Huber, Quantile
 
 RNG = np.random.default_rng(0)
 X = RNG.uniform(0.5, 3, (600, 3))
@@ -173,3 +172,23 @@ def test_what_a_loss_function_raises_reaches_the_caller(error, tmp_path):
     assert hasattr(regressor, "model_") == (error is None)
     resumed = regressor.set_params(max_generations=30).fit(X, NOISY)
     assert distance(resumed.model_, LAW) < 0.05
+
+
+def test_a_formula_is_refitted_under_its_own_loss():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(1, 3, (500, 1))
+    y = 2 * X[:, 0] + rng.normal(size=500)
+    model = SymbolicRegressor(loss=Quantile(0.9), max_generations=3, random_state=0).fit(X, y).model_
+    assert "standard error" not in model.summary()
+    for formula in model, model.rounded(2), Formula.from_json(model.to_json()):
+        assert np.mean(formula.fit(X, y).predict(X) > y) == pytest.approx(0.9, abs=0.02)
+    assert np.mean(model.fit(X, y, loss="squared").predict(X) > y) == pytest.approx(0.5, abs=0.06)
+
+
+def test_a_new_measurement_has_the_interval_of_its_own_sigma():
+    X = np.linspace(1, 3, 2000)[:, None]
+    fitted = Formula.parse("a*x0").fit(X, 2 * X[:, 0], sigma=X[:, 0] / 10)
+    low, high = fitted.prediction_interval([[1.0], [3.0]], sigma=[0.1, 0.3])
+    assert (high - low) / 2 == pytest.approx([0.196, 0.588], rel=1e-3)
+    with pytest.raises(ValueError, match="fitted with sigma"):
+        fitted.fit(X, 2 * X[:, 0]).prediction_interval(X, sigma=0.1)

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from parsimon import Formula, SymbolicRegressor
 
 X = np.random.default_rng(0).uniform(0.5, 3, (300, 3))

@@ -77,3 +77,17 @@ def test_without_axes_a_plot_makes_its_own_figure():
     ax = plot.predictions(FORMULA, X, Y)
     assert ax.figure is pyplot.gcf()
     pyplot.close(ax.figure)
+
+
+def test_log_odds_are_drawn_as_probabilities():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-2, 2, (4000, 1))
+    y = rng.random(4000) < 1 / (1 + np.exp(-2 * X[:, 0]))
+    odds = Formula.parse("a*x0").fit(X, y, loss="logistic")
+    observed, predicted = np.array(plot.predictions(odds, X, y).collections[0].get_offsets()).T
+    assert observed == pytest.approx(predicted, abs=0.07)
+    ax = plot.effect(odds, "x0", X, y)
+    assert ax.get_ylabel() == "probability of y"
+    assert ax.lines[0].get_ydata()[[0, -1]] == pytest.approx([0.018, 0.982], abs=0.01)
+    with pytest.raises(ValueError, match="y == label"):
+        plot.residuals(odds, X, y + 1)

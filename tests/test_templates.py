@@ -5,7 +5,7 @@ import ast
 import numpy as np
 import pandas as pd
 import pytest
-from parsimon import SymbolicRegressor
+from parsimon import Formula, SymbolicRegressor
 from scipy.optimize import curve_fit
 
 RNG = np.random.default_rng(0)
@@ -90,3 +90,35 @@ def test_a_template_may_call_the_users_operators_and_seed_itself():
 def test_bad_templates_are_named(template, parameters, message):
     with pytest.raises(ValueError, match=message):
         fit(NOISE, template, **parameters)
+
+
+@pytest.mark.parametrize(("rate", "noise"), [(0.7342, 0.001), (1.75, 0), (np.pi, 0)])
+def test_parameters_go_by_their_names_whether_fitted_or_exact(rate, noise):
+    rng = np.random.default_rng(0)
+    X = {"t": rng.uniform(0.1, 2, 80), "f(m)": rng.uniform(1, 3, 80)}
+    y = 2.4137 * X["f(m)"] * np.exp(-rate * X["t"]) - 0.3719 + rng.normal(0, noise, 80)
+    template, operators = "f(`f(m)`)*decay(k*t) + base", ["add", "mul", "decay(x) = exp(-x)"]
+    regressor = SymbolicRegressor(template=template, operators=operators, max_generations=10, random_state=0)
+    model = regressor.fit(X, y).model_
+    for formula in model, Formula.from_json(model.to_json()), model.fit(X, y):
+        assert formula.parameters == pytest.approx({"k": rate, "base": -0.3719}, abs=0.01)
+
+
+def test_knowledge_may_name_a_column_of_dates_or_categories():
+    days, kinds = np.arange(90), np.array(["a", "b", "c"] * 30)
+    X, y = {"day": np.datetime64("2024-01-01") + days, "kind": kinds}, 0.1 * days + 5.0 * (kinds == "b")
+
+    def fitted(**knowledge):
+        return SymbolicRegressor(max_generations=5, random_state=0, **knowledge).fit(X, y)
+
+    assert fitted(template="k*day + f(kind)").model_.parameters == pytest.approx({"k": 0.1})
+    assert (np.diff(fitted(monotonic={"day": -1}).predict(X)[::3]) <= 0).all()
+    front = fitted(costs={"kind": 1000}).front_
+    assert front.complexities[-1] == front[-1].length + 999
+
+
+def test_an_initial_formula_may_call_a_definition():
+    X = np.linspace(0.1, 3, 50)[:, None]
+    settings = {"operators": np.array(["mul", "exp", "bump(x) = x*exp(x)"]), "initial_formulas": ["bump(x0)"]}
+    y = X[:, 0] * np.exp(X[:, 0])
+    assert SymbolicRegressor(max_generations=1, **settings).fit(X, y).predict(X) == pytest.approx(y)

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from parsimon._job import Rows
 from parsimon._lags import Series
-from parsimon._search import Rows
 from parsimon._searches import Searches, Task
 from parsimon._table import Vector
 from parsimon.batch import score

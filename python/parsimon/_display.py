@@ -73,5 +73,6 @@ def constant_rows(formula: "Formula") -> list[list[str]]:
 
 def summary(formula: "Formula") -> str:
     equation = f"{visible(formula._schema.target or 'y')} = {formula}"
-    rows = [[*row, ""] for row in constant_rows(formula)]
-    return f"{equation}\n{aligned([['constant', 'value', 'standard error', ''], *rows])}" if rows else equation
+    rows = [["constant", "value", "standard error"], *constant_rows(formula)]
+    shown = 2 if formula.standard_errors is None else 3
+    return f"{equation}\n{aligned([[*row[:shown], ''] for row in rows])}" if rows[1:] else equation

@@ -1,6 +1,6 @@
 """Fitting a form that the user wrote, with its named parameters."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,26 +8,14 @@ from numpy.typing import NDArray
 
 from parsimon import _core
 from parsimon._residuals import Labels, Linearisation, Observations, norm, ties
-from parsimon._schema import NUMBERED, nearest
 from parsimon._table import Vector
+from parsimon.losses import LEAST_SQUARES
 
 _STEPS = 200
 _TOLERANCE = 1e-13
 _EPSILON = float(np.finfo(float).eps)
 _STARTS = 48
 _SCOUTING_ROWS = 1000
-
-
-def check_parameters(unknown: list[str], unread: list[str], start: Mapping[str, float], names: Container[str]) -> None:
-    """Makes sure that no name which the table lacks is a mistyped column, which would silently become a parameter."""
-    if strangers := [name for name in start if name not in names]:
-        raise ValueError(f"start has a value for {strangers[0]!r}, which is not a name in the formula")
-    for name in unknown:
-        if NUMBERED.fullmatch(name):
-            raise ValueError(f"the formula reads {name!r}, and X has no such column")
-        if len(name) > 2 and (near := nearest(name, unread, cutoff=0.75)):
-            advice = f"If it is a parameter, pass start={{{name!r}: 1.0}}"
-            raise ValueError(f"X has no column {name!r}; did you mean {near!r}? {advice}")
 
 
 def _descend(start: _core.Expression, observations: Observations, loss: str) -> tuple[_core.Expression, float]:
@@ -44,19 +32,26 @@ class Fit:
     labels: Labels
     observations: Observations
 
-    def least_squares(self, guessed: Container[str]) -> tuple[_core.Expression, float] | None:
-        """With its mean loss."""
-        if (fitted := self.solve(guessed)) is None:
-            return None
-        weights, rows = self.observations.weights, len(self.observations.y)
-        return fitted, float(np.square(self.observations.misfit(fitted)) / (rows if weights is None else weights.sum()))
+    def under(self, loss: str, guessed: Collection[str]) -> tuple[_core.Expression, float] | None:
+        """With its mean loss, or None if no start is finite on every row. `guessed` parameters get many starts."""
+        with np.errstate(all="ignore"):
+            if loss in LEAST_SQUARES:
+                return self._least_squares(guessed)
+            if self._has_ties():
+                raise ValueError("a parameter that appears twice is fitted under the squared and relative losses only")
+            start = self._least_squares(guessed) if guessed else None
+            fitted, error = _descend(start[0] if start else self.expression, self.observations, loss)
+        return (fitted, error) if np.isfinite(error) else None
 
-    def solve(self, guessed: Container[str]) -> _core.Expression | None:
-        """None if no start is finite on every row. The `guessed` parameters are tried from many starts."""
-        is_guessed = np.array([label in guessed for label in self.labels])
-        start = self._scout(is_guessed) if is_guessed.any() else self.expression
-        fitted = start and self._descend(start)
-        return fitted and self._refine(fitted, damping=0)
+    def _least_squares(self, guessed: Collection[str]) -> tuple[_core.Expression, float] | None:
+        start = self._scout(np.array([label in guessed for label in self.labels])) if guessed else self.expression
+        if start is None or (near := self._descend(start)) is None:
+            return None
+        (fitted, misfit), weights = self._refine(near, damping=0), self.observations.weights
+        return fitted, float(np.square(misfit) / (len(self.observations.y) if weights is None else weights.sum()))
+
+    def _has_ties(self) -> bool:
+        return bool(self.labels and ties(self.labels).max() + 1 < len(self.labels))
 
     def _scout(self, is_guessed: NDArray[np.bool_]) -> _core.Expression | None:
         sample = self.observations.take(slice(None, None, -(-len(self.observations.y) // _SCOUTING_ROWS)))
@@ -82,20 +77,12 @@ class Fit:
         """The core is quick and solves linear constants exactly, but cannot tie a parameter that appears twice."""
         if not np.isfinite(self.observations.misfit(start)):
             return None
-        if self.labels and ties(self.labels).max() + 1 < len(self.labels):
-            return self._refine(start, damping=0.01)
+        if self._has_ties():
+            return self._refine(start, damping=0.01)[0]
         return _descend(start, self.observations, "relative" if self.observations.is_relative else "squared")[0]
 
-    def under(self, loss: str, guessed: Container[str]) -> tuple[_core.Expression, float] | None:
-        """With its mean `loss`, which is not squares. Least squares finds starting values for `guessed` parameters."""
-        if self.labels and ties(self.labels).max() + 1 < len(self.labels):
-            raise ValueError("a parameter that appears twice can be fitted under the squared and relative losses only")
-        start = self.solve(guessed) if any(label in guessed for label in self.labels if label) else self.expression
-        fitted, error = _descend(start or self.expression, self.observations, loss)
-        return (fitted, error) if np.isfinite(error) else None
-
-    def _refine(self, best: _core.Expression, damping: float) -> _core.Expression:
-        """Levenberg-Marquardt to full precision."""
+    def _refine(self, best: _core.Expression, damping: float) -> tuple[_core.Expression, float]:
+        """Levenberg-Marquardt to full precision. With the misfit."""
         places = ties(self.labels) if self.labels else slice(None)
         misfit, rounding = self.observations.misfit(best), _EPSILON * self.observations.size()
         linear = Linearisation.at(best, self.labels, self.observations)
@@ -110,4 +97,4 @@ class Fit:
                 linear = Linearisation.at(best, self.labels, self.observations)
             else:
                 damping = max(10 * damping, linear.strengths[-1] ** 2)
-        return best
+        return best, misfit

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from parsimon import _core
 from parsimon._arguments import whole_number
-from parsimon._knowledge import describe_knowledge
+from parsimon._knowledge import describe_knowledge, variables_by_name
 from parsimon._parameters import Parameters
 from parsimon._residuals import weigh_by_sigma
 from parsimon._table import Table, Vector
+from parsimon._template import Template
 from parsimon.batch import as_formulas
 from parsimon.losses import Checked, describe
 from parsimon.methods import NSGA2, Guided
@@ -49,19 +50,23 @@ class Job:
     settings: str
     function: Checked | None
     initial: list[_core.Expression]
+    template: Template | None
 
     @classmethod
     def of(cls, parameters: Parameters, rows: Rows, validation: Rows | None) -> "Job":
         given = "squared" if parameters.loss is None and rows.sigma is not None else parameters.loss
         loss = "squared" if given is None else describe(given, rows.y)
-        formulas = as_formulas(parameters.initial_formulas or [], _operators(parameters.operators or ()))
+        template, operators = None, operators_of(parameters) or ()
+        if parameters.template is not None:
+            template = Template.read(parameters.template, variables_by_name(rows.table), operators)
         return cls(
             rows.arrays(loss),
             None if validation is None else validation.arrays(loss),
             loss,
-            _settings(parameters, rows.table, None if given is None else loss),
+            _settings(parameters, rows.table, None if given is None else loss, template),
             Checked(given) if callable(given) else None,
-            [formula._bound_to(rows.table) for formula in formulas],
+            [formula._bound_to(rows.table) for formula in as_formulas(parameters.initial_formulas or [])],
+            template,
         )
 
     @cached_property
@@ -76,26 +81,28 @@ class Job:
         return Job, self._fields()
 
 
-def _settings(parameters: Parameters, table: Table, loss: str | None) -> str:
+def _settings(parameters: Parameters, table: Table, loss: str | None, template: Template | None) -> str:
     method = parameters.method
     method = _METHODS[method]() if isinstance(method, str) and method in _METHODS else method
     if not isinstance(method, Guided | NSGA2):
         raise ValueError(f'method must be "guided", "nsga2", or a Guided or NSGA2 object, not {method!r}')
     settings = {
-        "operators": None if parameters.operators is None else _operators(parameters.operators),
+        "operators": operators_of(parameters),
         "complexity": parameters.complexity,
         "loss": loss,
         "max_length": whole_number(parameters.max_length, "max_length", 1),
         "population_size": whole_number(parameters.population_size, "population_size", 2),
         "method": {type(method).__name__.lower(): asdict(method)},
         "islands": whole_number(parameters.islands, "islands", 1),
-        "knowledge": describe_knowledge(parameters, table),
+        "knowledge": describe_knowledge(parameters, table, template),
     }
     return json.dumps(settings, default=lambda value: value.item() if isinstance(value, np.generic) else repr(value))
 
 
-def _operators(operators: Any) -> list[str]:
+def operators_of(parameters: Parameters) -> list[str] | None:
     """The order of the names means nothing, but a definition may use an earlier one."""
+    if (operators := parameters.operators) is None:
+        return None
     if isinstance(operators, str):
         raise ValueError(f"operators must be a list of names, such as {['add', 'mul']}, not one string")
     return sorted(map(str, operators), key=lambda operator: "~" if "=" in operator else operator)

@@ -1,7 +1,6 @@
 """Prior knowledge, as the core reads it."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
@@ -10,41 +9,45 @@ import numpy as np
 
 from parsimon._arguments import whole_number
 from parsimon._parameters import Parameters
-from parsimon._schema import NUMBERED, nearest, suggestion
+from parsimon._schema import suggestion
 from parsimon._table import Table
+from parsimon._template import Template
 from parsimon._units import unit_table
-from parsimon.formula import Formula
-
-_NAME = re.compile(r"`(?P<quoted>[^`]*)`|(?<![\w.])(?P<plain>[^\W\d]\w*)\s*(?P<call>\()?")
-_FUNCTIONS = {
-    name
-    for module in (math, np)
-    for name, value in vars(module).items()
-    if isinstance(value, np.ufunc | type(math.sin))
-}
 
 
-def describe_knowledge(parameters: Parameters, table: Table) -> dict[str, Any]:
+def describe_knowledge(parameters: Parameters, table: Table, template: Template | None) -> dict[str, Any]:
     """Checks the types and the columns' names. The core checks the rest."""
     known: dict[str, Any] = {}
-    by_name = parameters.units, parameters.monotonic, parameters.template, parameters.costs
-    width = 0 if all(given is None for given in by_name) else table.values.shape[1]
-    names = [table.schema.name(column) for column in range(width)]
-    units = _by_column(parameters.units, "units", names)
+    is_by_name = any(
+        given is not None for given in (parameters.units, parameters.monotonic, template, parameters.costs)
+    )
+    names = [table.schema.name(column) for column in range(table.values.shape[1] if is_by_name else 0)]
+    times = {feature.source: feature.name for feature in map(table.schema.feature, names) if feature.unit is not None}
+    units = _by_column(parameters.units, "units", names, times)
     if not isinstance(parameters.dimensional_constants, bool | np.bool_):
         raise ValueError(f"dimensional_constants must be True or False, not {parameters.dimensional_constants!r}")
     if units or parameters.target_unit is not None:
         known["units"] = unit_table(units, parameters.target_unit, bool(parameters.dimensional_constants))
-    directions = _by_column(parameters.monotonic, "monotonic", names)
+    directions = _by_column(parameters.monotonic, "monotonic", names, times)
     known["monotonic"] = [(column, _rises(*entry)) for column, entry in directions.items()]
     if parameters.bounds is not None:
         known["bounds"] = _bounds(parameters.bounds)
-    if parameters.template is not None:
-        known["template"] = _template(parameters.template, names, parameters.operators or ())
-    known["costs"] = [(name, _cost(name, cost)) for name, cost in _entries(parameters.costs, "costs")]
+    if template is not None:
+        known["template"] = template.text
+    costs, variables = _entries(parameters.costs, "costs"), variables_by_name(table) if parameters.costs else {}
+    known["costs"] = [(each, _cost(name, cost)) for name, cost in costs for each in variables.get(name, [name])]
     if known["costs"] or "template" in known:
         known["names"] = names
     return known | _limits(parameters)
+
+
+def variables_by_name(table: Table) -> dict[str, list[str]]:
+    """What a name may stand for: a variable, or all that a column of dates or categories gives."""
+    variables: dict[str, list[str]] = {}
+    for name in map(table.schema.name, range(table.values.shape[1])):
+        for key in dict.fromkeys([name, table.schema.feature(name).source]):
+            variables.setdefault(key, []).append(name)
+    return variables
 
 
 def _entries(given: Any, parameter: str) -> list[tuple[str, Any]]:
@@ -54,8 +57,12 @@ def _entries(given: Any, parameter: str) -> list[tuple[str, Any]]:
     return sorted(((str(key), value) for key, value in (given or {}).items()), key=lambda entry: entry[0])
 
 
-def _by_column(given: Any, parameter: str, names: Sequence[str]) -> dict[int, tuple[str, Any]]:
-    places, entries = {name: place for place, name in enumerate(names)}, _entries(given, parameter)
+def _by_column(
+    given: Any, parameter: str, names: Sequence[str], times: Mapping[str, str]
+) -> dict[int, tuple[str, Any]]:
+    """`times` has the variable of each column of dates or durations, which goes by either name."""
+    places = {name: place for place, name in enumerate(names)}
+    entries = [(times.get(name, name), value) for name, value in _entries(given, parameter)]
     for name, _ in entries:
         if name not in places:
             raise ValueError(
@@ -85,41 +92,6 @@ def _cost(name: str, cost: Any) -> float:
     if not isinstance(cost, Real) or not math.isfinite(cost):
         raise ValueError(f"the cost of {name!r} must be a finite number, not {cost!r}")
     return float(cost)
-
-
-def _template(text: Any, names: Sequence[str], operators: Sequence[str]) -> str:
-    """A mistyped column would pass for a parameter, and a function that is no operator for a hole."""
-    if not isinstance(text, str):
-        raise ValueError(f'template must be text such as "f(x0)*exp(-g(x1)/T)", not {text!r}')
-    columns, defined = set(names), {str(operator).partition("(")[0].strip() for operator in operators}
-    for match in _NAME.finditer(text):
-        name = match["plain"] or match["quoted"]
-        if match["call"] and name not in defined and _is_missing_function(name):
-            advice = "define it in `operators`, or give the hole another name"
-            raise ValueError(f"the template calls {name!r}, which is no operator: {advice}")
-        # The core reads the escapes in a quoted name.
-        is_unknown = not match["call"] and name not in columns and "\\u{" not in name
-        if is_unknown and (match["quoted"] or _is_like_a_column(name, names)):
-            fault = "which is no column, and too like one to be a parameter"
-            raise ValueError(f"the template reads {name!r}, {fault}; {suggestion(name, names)}")
-    return text
-
-
-def _is_like_a_column(name: str, names: Sequence[str]) -> bool:
-    return bool(NUMBERED.fullmatch(name.lower()) or (len(name) > 2 and nearest(name, names, 0.75)))
-
-
-def _is_missing_function(name: str) -> bool:
-    is_operator = _parses(f"{name}(1)") or _parses(f"{name}(1, 1)")
-    return not is_operator and len(name) > 2 and nearest(name, _FUNCTIONS, 0.9) is not None
-
-
-def _parses(text: str) -> bool:
-    try:
-        Formula.parse(text)
-    except ValueError:
-        return False
-    return True
 
 
 def _limits(parameters: Parameters) -> dict[str, Any]:

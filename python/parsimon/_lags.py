@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
+from parsimon._job import Rows
 from parsimon._schema import Schema
-from parsimon._search import Rows
 from parsimon._table import Table, Vector
 
 _MOST_ROWS = 16_384

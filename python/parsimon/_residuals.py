@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ from parsimon._table import Inputs, Vector
 
 _BLOCK = 1 << 12
 """Rows that are worked on at once."""
+_FEW_ROWS = 200
+"""So many are decomposed sooner than they are first reduced."""
 _RANK_TOLERANCE = 1e-13
 
 Labels = Sequence[str | None]
@@ -32,6 +34,8 @@ def slopes(expression: _core.Expression, labels: Labels, inputs: Inputs) -> Vect
 
 def norm(values: Vector) -> Vector:
     """Along the last axis, and without squaring values that may be near 1e200."""
+    if values.ndim == 1 and 1e-250 < (squares := np.vdot(values, values)) < np.inf:
+        return np.asarray(np.sqrt(squares))
     sizes = np.abs(values).max(axis=-1, keepdims=True, initial=np.finfo(float).tiny)
     return np.asarray(np.linalg.norm(values / sizes, axis=-1) * sizes[..., 0])
 
@@ -78,6 +82,7 @@ class Observations:
                 copy[rows] = columns[variable][rows]
         return cls(Inputs(copies, len(y)), y.copy(), None if weights is None else weights.copy())
 
+    @cached_property
     def scales(self) -> Vector:
         """What each residual is multiplied by before it is squared."""
         scales = np.ones(len(self.y)) if self.weights is None else np.sqrt(self.weights)
@@ -89,8 +94,8 @@ class Observations:
 
     def residuals(self, expression: _core.Expression) -> Vector:
         """Scaled. A row without weight counts for nothing, even if the formula is undefined there."""
-        scales = self.scales()
-        return np.where(scales > 0, (self.y - self.inputs.evaluate(expression)[0]) * scales, 0)
+        residuals = (self.y - self.inputs.evaluate(expression)[0]) * self.scales
+        return residuals if self.weights is None else np.where(self.scales > 0, residuals, 0)
 
     def misfit(self, expression: _core.Expression) -> float:
         """The root of the sum of squares."""
@@ -98,7 +103,7 @@ class Observations:
 
     def size(self) -> float:
         """The misfit of a formula that is zero."""
-        return float(norm(self.y * self.scales()))
+        return float(norm(self.y * self.scales))
 
     def take(self, rows: slice) -> "Observations":
         weights, counts = (None if values is None else values[rows] for values in (self.weights, self.counts))
@@ -121,14 +126,22 @@ class Linearisation:
 
     @classmethod
     def at(cls, expression: _core.Expression, labels: Labels, observations: Observations) -> "Linearisation":
-        factors: list[Any] = []
-        for part in map(observations.take, blocks(len(observations.y))):
-            jacobian = slopes(expression, labels, part.inputs) * part.scales()[:, None]
-            factors.append(np.linalg.qr(np.nan_to_num(np.column_stack([jacobian, part.residuals(expression)])), "r"))
+        def stacked(part: Observations) -> Vector:
+            jacobian = slopes(expression, labels, part.inputs) * part.scales[:, None]
+            return _finite(np.column_stack([jacobian, part.residuals(expression)]))
+
+        if (count := len(observations.y)) <= _FEW_ROWS:
+            factors = [stacked(observations)]
+        else:
+            factors = [np.asarray(np.linalg.qr(stacked(observations.take(rows)), "r")) for rows in blocks(count)]
         # The zeros make sure of a direction for each constant, however few the rows.
-        factor = np.nan_to_num(np.vstack([*factors, np.zeros((factors[0].shape[1],) * 2)]))
+        factor = _finite(np.vstack([*factors, np.zeros((factors[0].shape[1],) * 2)]))
         sizes = np.where(factor.any(axis=0), np.abs(factor).max(axis=0), 1)[:-1]
         left, strengths, right = np.linalg.svd(factor[:, :-1] / sizes, full_matrices=False)
         is_firm = strengths > _RANK_TOLERANCE * strengths.max(initial=0)
         undetermined = (np.abs(right[~is_firm]) > 1e-6).any(axis=0)
         return cls((right[is_firm] / sizes).T, strengths[is_firm], factor[:, -1] @ left[:, is_firm], undetermined)
+
+
+def _finite(values: Vector) -> Vector:
+    return values if np.isfinite(values).all() else np.nan_to_num(values)

@@ -40,6 +40,13 @@ class Schema:
     def name(self, variable: int) -> str:
         return f"x{variable}" if self.names is None else self.names[variable]
 
+    def names_of(self, variables: Iterable[int]) -> dict[int, str]:
+        return {variable: self.name(variable) for variable in variables}
+
+    def features_of(self, variables: Iterable[int], columns: Mapping[str, int]) -> dict[int, Feature]:
+        """How to compute each variable from a table with these columns."""
+        return {variable: self.require(self.name(variable), columns) for variable in variables}
+
     def feature(self, name: str) -> Feature:
         """How a variable came from the table of the fit."""
         return Feature.named(name, self.columns or ()) or Feature(name)

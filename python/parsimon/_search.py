@@ -3,7 +3,7 @@
 import time
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,7 @@ import numpy as np
 from parsimon import _core
 from parsimon._arguments import draw_seed, thread_count, whole_number
 from parsimon._islands import dispatching
-from parsimon._job import Job
-from parsimon._job import Rows as Rows
+from parsimon._job import Job, Rows
 from parsimon._parameters import Parameters
 from parsimon._progress import live_progress
 from parsimon._residuals import Observations
@@ -73,9 +72,7 @@ def _choice(choice: Any, can_validate: bool) -> str | int:
 
 
 def _order(parameters: Parameters, job: Job, has_executor: bool) -> dict[str, Any]:
-    generations, patience, max_time = parameters.max_generations, parameters.patience, parameters.max_time
-    if max_time is not None and not (isinstance(max_time, Real) and max_time > 0):
-        raise ValueError(f"max_time must be a positive number of seconds, not {max_time!r}")
+    generations, patience = parameters.max_generations, parameters.patience
     if patience is not None and job.validation is None:
         raise ValueError("patience needs validation data: pass X_val and y_val, or set validation_fraction")
     if has_executor and parameters.islands == 1:
@@ -100,20 +97,20 @@ def _front(outcome: _core.Outcome, job: Job, rows: Rows, measure: str) -> Front:
     expressions, losses, complexities, description_lengths, fitted_rows = zip(*outcome.members, strict=True)
     loss, bounds = "relative" if outcome.is_relative else job.loss, outcome.ranges
     ranges = {column: bounds[column] for expression in expressions for column in expression.columns}
-    uncertainties: list[Deferred | None] = [None] * len(expressions)
+    by_rows: dict[int, Observations] = {}
     if loss in LEAST_SQUARES:
         seen = replace(_observations(outcome, job), is_relative=outcome.is_relative, knows_noise=rows.sigma is not None)
         shares = None if seen.counts is None else seen.counts / seen.counts.sum()
         by_rows = {
             count: replace(seen, counts=None if shares is None else shares * count) for count in set(fitted_rows)
         }
-        uncertainties = [
-            Deferred(tree, (), by_rows[count]) for tree, count in zip(expressions, fitted_rows, strict=True)
-        ]
-    formulas = tuple(
-        Formula(expression, rows.table.schema, (), error, uncertainty, ranges)
-        for expression, error, uncertainty in zip(expressions, losses, uncertainties, strict=True)
-    )
+
+    def member(expression: _core.Expression, error: float, count: int) -> Formula:
+        labels, exact = ((), {}) if job.template is None else job.template.parameters_in(expression)
+        uncertainty = Deferred(expression, labels, by_rows[count]) if by_rows else None
+        return Formula(expression, rows.table.schema, labels, error, uncertainty, ranges, loss, exact)
+
+    formulas = tuple(map(member, expressions, losses, fitted_rows))
     return Front(formulas, np.array(complexities), np.array(description_lengths), measure, loss, len(rows.y), 0)
 
 

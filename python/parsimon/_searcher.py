@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from parsimon._job import Rows
 from parsimon._parameters import Parameters
-from parsimon._search import Rows
 from parsimon._searches import Searches, Task
-from parsimon._table import Table, read_table, read_weights
+from parsimon._table import Table, read_sigma, read_table, read_weights
 from parsimon._targets import Numbers, Targets
 from parsimon._validation import hold_out, read_like, validation_fraction
 from parsimon.front import Front
@@ -114,10 +114,9 @@ def _with_sigma(rows: Rows, targets: Targets, sigma: Any) -> Rows:
         return rows
     if not isinstance(targets, Numbers):
         raise ValueError("sigma is the noise of a measurement, and y has classes; use sample_weight")
-    sigma = np.full(len(rows.y), sigma) if np.isscalar(sigma) else sigma
-    values = (targets if len(Numbers.of(sigma).names) > 1 else Numbers((None,))).read(sigma, len(rows.y), "sigma")
-    if (is_bad := (values <= 0).any(axis=1)).any():
-        raise ValueError(f"sigma must be positive, and is not in row {np.argmax(is_bad)}")
+    count, has_columns = len(rows.y), len(Numbers.of(sigma).names) > 1
+    columns = list(targets.read(sigma, count, "sigma").T) if has_columns else [sigma]
+    values = np.column_stack([read_sigma(column, count) for column in columns])
     return replace(rows, sigma=np.broadcast_to(values, rows.y.shape))
 
 

@@ -8,8 +8,9 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from parsimon._job import Rows, operators_of
 from parsimon._parameters import Parameters
-from parsimon._search import Result, Rows, search
+from parsimon._search import Result, search
 from parsimon.batch import as_formulas
 
 _WORTH_ANOTHER_ROUND = 0.1
@@ -30,7 +31,8 @@ class Searches:
     def __init__(self, estimator: Parameters, executor: Executor | None) -> None:
         self._start, self._executor = time.perf_counter(), executor
         self.parameters = Parameters(**{field.name: getattr(estimator, field.name) for field in fields(Parameters)})
-        self.parameters.initial_formulas = as_formulas(estimator.initial_formulas or [])
+        self.parameters.operators = operators = operators_of(estimator)
+        self.parameters.initial_formulas = as_formulas(estimator.initial_formulas or [], operators or ())
         self.states: dict[str | None, bytes] = dict(getattr(estimator, "_states", {}) if estimator.warm_start else {})
         """What continues each search. The estimator keeps them as `_states`."""
         self.interruption: BaseException | None = None

@@ -1,7 +1,7 @@
 """Turning what users pass as X, y and weights into checked arrays."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,7 +43,8 @@ class Inputs:
     def jacobian(self, expression: _core.Expression) -> Vector:
         """A row for each free constant. Where a slope is undefined, as that of sqrt(c*x) at 0, it is zero."""
         slopes = _core.jacobian(expression, self._read_by(expression), self.rows)
-        return np.nan_to_num(slopes, copy=False, nan=0, posinf=0, neginf=0)
+        slopes[~np.isfinite(slopes)] = 0
+        return slopes
 
     def take(self, rows: slice | NDArray[np.intp]) -> "Inputs":
         count = len(range(self.rows)[rows] if isinstance(rows, slice) else rows)
@@ -62,6 +63,15 @@ def read_frame(X: Any, schema: Schema) -> Frame:
         return frame
     values = read_array(X)
     return Frame(schema.array_columns(values.shape[1]), len(values), lambda place: values[:, place])
+
+
+def read_inputs(X: Any, schema: Schema, variables: Iterable[int], checked: bool = True) -> Inputs:
+    """Only the columns that these variables of `schema` come from are read."""
+    frame, columns = read_frame(X, schema), {}
+    for variable, feature in schema.features_of(variables, frame.places).items():
+        values = feature.values(frame[feature.source], schema.levels)
+        columns[variable] = finite(values, f"column {feature.source!r}") if checked else values
+    return Inputs(columns, frame.rows)
 
 
 def read_array(X: Any) -> NDArray[np.floating]:
@@ -136,9 +146,10 @@ def read_weights(weights: Any, rows: int) -> Vector | None:
 
 def read_sigma(sigma: Any, rows: int) -> Vector:
     """One for each row, or one for all."""
-    vector = read_vector(np.full(rows, sigma) if np.isscalar(sigma) else sigma, rows, "sigma")
+    vector = read_vector(np.full(rows, sigma) if np.ndim(sigma) == 0 else sigma, rows, "sigma")
     if not (is_usable := (vector > 1e-150) & (vector < 1e150)).all():
-        raise ValueError(f"sigma must be positive, and is {vector[np.argmin(is_usable)]} in row {np.argmin(is_usable)}")
+        row = np.argmin(is_usable)
+        raise ValueError(f"sigma must be positive, from 1e-150 to 1e150, and is {vector[row]} in row {row}")
     return vector
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon import _core
-from parsimon._residuals import Labels, Linearisation, Observations, norm
-from parsimon._table import Vector
+from parsimon._residuals import Labels, Linearisation, Observations, blocks, norm, slopes
+from parsimon._table import Inputs, Vector
 
 _CERTAIN = 10**9
 """The degrees of freedom of a noise that is known."""
@@ -30,7 +30,7 @@ class Uncertainty:
     @classmethod
     def estimate(cls, expression: _core.Expression, labels: Labels, observations: Observations) -> "Uncertainty":
         linear, weights = Linearisation.at(expression, labels, observations), observations.weights
-        rows = np.count_nonzero(observations.scales()) if observations.counts is None else observations.counts.sum()
+        rows = np.count_nonzero(observations.scales) if observations.counts is None else observations.counts.sum()
         freedom = round(rows) - len(linear.strengths)
         noise = float(observations.misfit(expression) / np.sqrt(freedom)) if freedom > 0 else np.inf
         return cls(
@@ -45,6 +45,10 @@ class Uncertainty:
     def known(self) -> "Uncertainty":
         return self
 
+    @property
+    def knows_noise(self) -> bool:
+        return self.freedom == _CERTAIN
+
     def standard_errors(self) -> Vector:
         return np.where(self.undetermined, np.inf, self._scaled(norm(self.root)))
 
@@ -52,12 +56,22 @@ class Uncertainty:
         unit = self.root / np.where(self.undetermined, np.nan, norm(self.root))[:, None]
         return np.clip(unit @ unit.T, -1, 1)
 
-    def margins(self, jacobian: Vector, scatter: Vector | float, level: float) -> Vector:
-        """Half the width of each row's interval. `scatter` is the row's own noise, as a multiple of `noise`."""
+    def interval(
+        self, expression: _core.Expression, labels: Labels, inputs: Inputs, level: float, weights: Vector | float | None
+    ) -> tuple[Vector, Vector]:
+        """Of the true value, or with `weights`, of a measurement."""
         from scipy.special import stdtrit
 
-        spread = self._scaled(np.hypot(norm(jacobian @ self.root), scatter))
-        return float(stdtrit(max(self.freedom, 1), (1 + level) / 2)) * spread
+        if not 0 < level < 1:
+            raise ValueError(f"level must be between 0 and 1, such as 0.95, not {level!r}")
+        values, spread = inputs.evaluate(expression)[0], np.empty(inputs.rows)
+        with np.errstate(all="ignore"):
+            for rows in blocks(inputs.rows):
+                spread[rows] = norm(slopes(expression, labels, inputs.take(rows)) @ self.root)
+            if weights is not None:
+                spread = np.hypot(spread, (np.abs(values) if self.is_relative else 1) / np.sqrt(weights))
+            margins = float(stdtrit(max(self.freedom, 1), (1 + level) / 2)) * self._scaled(spread)
+            return values - margins, values + margins
 
     def _scaled(self, spread: Vector) -> Vector:
         return spread * self.noise if np.isfinite(self.noise) else np.full_like(spread, np.inf)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parsimon._job import Rows
 from parsimon._parameters import Parameters
-from parsimon._search import Rows
 from parsimon._table import Table, read_frame, stack
 
 DEFAULT_FRACTION = 0.2
@@ -53,7 +53,7 @@ def read_like(table: Table, X: Any, what: str) -> Table:
         frame = read_frame(X, schema)
         if schema.columns is None and len(frame.names) != width:
             raise ValueError(f"it has {len(frame.names)} column(s), and should have {width}")
-        features = [schema.require(schema.name(variable), frame.places) for variable in range(width)]
+        features = list(schema.features_of(range(width), frame.places).values())
         return Table(stack(frame, features, schema.levels), schema)
     except ValueError as error:
         raise ValueError(f"{what} cannot be read like the table of the fit: {error}") from None

@@ -12,7 +12,7 @@ from sklearn.base import ClassifierMixin
 
 from parsimon._classes import Classes
 from parsimon._estimator import Predictor
-from parsimon._search import Rows
+from parsimon._job import Rows
 from parsimon._table import Vector
 from parsimon.front import Front
 
@@ -51,15 +51,19 @@ class SymbolicClassifier(ClassifierMixin, Predictor):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Vector:
         """A column for each class: its probability against the rest, scaled so that each row sums to 1."""
-        return np.asarray(softmax(log_expit(self._scores(X)), axis=1))
+        odds = self.decision_function(X)
+        if odds.ndim == 2:
+            return np.asarray(softmax(log_expit(odds), axis=1))
+        # NumPy's exp is several times as fast as SciPy's expit.
+        against = np.multiply.outer([1.0, -1.0], odds)
+        with np.errstate(over="ignore"):
+            np.exp(against, out=against)
+        against += 1
+        return np.asarray(np.reciprocal(against, out=against).T)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        places = self._scores(X).argmax(axis=1)
-        return np.asarray(self.classes_[places])
-
-    def _scores(self, X: Any) -> Vector:
         odds = self.decision_function(X)
-        return np.column_stack([-odds, odds]) if odds.ndim == 1 else odds
+        return np.asarray(self.classes_.take(odds.argmax(axis=1) if odds.ndim == 2 else odds > 0))
 
     def _targets_of(self, y: Any, rows: int, sample_weight: Any) -> Classes:
         if self.loss not in (None, Classes.loss):

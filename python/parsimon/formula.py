@@ -10,26 +10,28 @@ import numpy as np
 
 from parsimon import _core
 from parsimon._arguments import whole_number
+from parsimon._display import summary
 from parsimon._export import code, graph, sheet, stored, typeset
 from parsimon._features import Feature
-from parsimon._fitting import Fit, check_parameters
-from parsimon._frame import Frame, refuse_repeats
+from parsimon._fitting import Fit
+from parsimon._form import Form
+from parsimon._frame import refuse_repeats
 from parsimon._importance import total_effects
-from parsimon._residuals import Observations, blocks, slopes, ties, weigh_by_sigma
-from parsimon._schema import NUMBERED, PLAIN, Schema, suggestion
+from parsimon._residuals import Observations, ties, weigh_by_sigma
+from parsimon._schema import NUMBERED, PLAIN, Schema
 from parsimon._table import (
     Inputs,
     Table,
     Vector,
-    finite,
     read_frame,
+    read_inputs,
     read_sigma,
     read_vector,
     read_weights,
     target_name,
 )
 from parsimon._uncertainty import Deferred, Uncertainty
-from parsimon.losses import LEAST_SQUARES, Loss, describe
+from parsimon.losses import FUNCTION, LEAST_SQUARES, Loss, describe
 
 if TYPE_CHECKING:
     import sympy
@@ -51,6 +53,9 @@ class Formula:
     """Its loss on the data that it was fitted on."""
     _uncertainty: Uncertainty | Deferred | None = None
     _ranges: Mapping[int, tuple[float, float]] = field(default_factory=dict)
+    _loss_name: str = "squared"
+    _exact: Mapping[str, float] = field(default_factory=dict)
+    """The parameters of a template that came out as exact numbers, and so are no longer constants."""
 
     @classmethod
     def parse(cls, text: str, columns: Sequence[str] | None = None, *, operators: Sequence[str] = ()) -> "Formula":
@@ -95,8 +100,9 @@ class Formula:
 
     @property
     def parameters(self) -> dict[str, float]:
-        """The values that `fit` found for the named parameters."""
-        return {label: value for label, value in zip(self._labels, self._expression.constants, strict=False) if label}
+        """The values of the named parameters, after `fit` or a search with a `template`."""
+        values = zip(self._labels, self._expression.constants, strict=False)
+        return {label: value for label, value in values if label} | dict(self._exact)
 
     @property
     def standard_errors(self) -> Vector | None:
@@ -138,44 +144,55 @@ class Formula:
         y: Any,
         sample_weight: Any = None,
         *,
-        loss: Loss = "squared",
+        loss: Loss | None = None,
         sigma: Any = None,
         start: Mapping[str, float] | None = None,
     ) -> "Formula":
         """A formula of the same form, with its `constants` refitted from their present values.
 
         A name that is not a column of `X` is a parameter, as `V` and `K` are in `V*s/(K + s)`. Many starting values
-        are tried for each, unless `start` has one. Only the squared and relative losses give standard errors.
-        With `sigma`, the known standard deviation of each target, those do not depend on the scatter of the residuals.
+        are tried for each, unless `start` has one. By default the `loss` is the one that it was last fitted under, or
+        else squared. Only the squared and relative losses give standard errors. With `sigma`, the known standard
+        deviation of each target, those do not depend on the scatter of the residuals.
         """
-        if callable(loss):
-            raise ValueError("a formula is fitted under a named loss or an expression, not under a Python function")
+        if loss is None:
+            loss = "squared" if sigma is not None and self._loss_name in LEAST_SQUARES else self._loss_name
+        if callable(loss) or loss == FUNCTION:
+            raise ValueError("`loss` must be a name or an expression: a formula is not fitted under a Python function")
         frame, start = read_frame(X, self._schema), start or {}
-        form = self._parameterised(frame, start)._adopting(frame, target_name(y))
-        inputs, weights = form._inputs(frame), read_weights(sample_weight, frame.rows)
-        target = read_vector(y, frame.rows, "y")
+        form = Form(self._expression, self._schema, self._labels).parameterised(frame, start)
+        form = form.adopting(frame, self._schema.target if loss == "logistic" else target_name(y))
+        inputs = read_inputs(frame, form.schema, form.expression.columns)
+        target, weights = read_vector(y, frame.rows, "y"), read_weights(sample_weight, frame.rows)
         name = describe(loss, target)
         weights = weigh_by_sigma(weights, None if sigma is None else read_sigma(sigma, frame.rows), name)
-        observations = Observations.copied([form._expression], inputs.columns, target, weights)
+        observations = Observations.copied([form.expression], inputs.columns, target, weights)
         observations = replace(observations, is_relative=name == "relative", knows_noise=sigma is not None)
-        fit = Fit(form._expression, form._labels, observations)
-        guessed = set(form.parameters) - set(self.parameters) - set(start)
-        with np.errstate(all="ignore"):
-            result = fit.least_squares(guessed) if name in LEAST_SQUARES else fit.under(name, guessed)
-        if result is None:
+        guessed = {label for label in form.labels if label} - {*self._labels, *start}
+        if (result := Fit(form.expression, form.labels, observations).under(name, guessed)) is None:
             raise ValueError(f"cannot fit {self}: from its starting values it is not finite on every row")
-        uncertainty = Deferred(result[0], form._labels, observations) if name in LEAST_SQUARES else None
-        return Formula(result[0], form._schema, form._labels, result[1], uncertainty, inputs.ranges())
+        fitted, error = result
+        uncertainty = Deferred(fitted, form.labels, observations) if name in LEAST_SQUARES else None
+        return Formula(fitted, form.schema, form.labels, error, uncertainty, inputs.ranges(), name, self._exact)
 
     def confidence_interval(self, X: Any, level: float = 0.95) -> tuple[Vector, Vector]:
         """For each row, the bounds on the true value that the uncertainty of the constants leaves."""
         return self._interval(self._inputs(X), level)
 
-    def prediction_interval(self, X: Any, level: float = 0.95, sample_weight: Any = None) -> tuple[Vector, Vector]:
-        """For each row, the bounds on a new measurement. By default it has a typical weight of the fit."""
+    def prediction_interval(
+        self, X: Any, level: float = 0.95, sample_weight: Any = None, *, sigma: Any = None
+    ) -> tuple[Vector, Vector]:
+        """For each row, the bounds on a new measurement.
+
+        Give its weight, or its standard deviation as `sigma`. By default it is a typical measurement of the fit.
+        """
         inputs = self._inputs(X)
-        weights = read_weights(sample_weight, inputs.rows)
-        return self._interval(inputs, level, self._known().typical_weight if weights is None else weights)
+        if sigma is None:
+            weights = read_weights(sample_weight, inputs.rows)
+            return self._interval(inputs, level, self._known().typical_weight if weights is None else weights)
+        if sample_weight is not None or not self._known().knows_noise:
+            raise ValueError("sigma is for a formula that was fitted with sigma, and stands in place of sample_weight")
+        return self._interval(inputs, level, read_sigma(sigma, inputs.rows) ** -2)
 
     def derivative(self, variable: str) -> "Formula":
         """The partial derivative by one of the `variables`, or zero for another column of its table."""
@@ -198,12 +215,10 @@ class Formula:
         """The formula with its constants rounded to so many significant digits. It has no loss until it is refitted."""
         decimals = min(whole_number(digits, "digits", 1), 17) - 1
         values = [float(f"{value:.{decimals}e}") for value in self._expression.constants]
-        return Formula(self._expression.with_constants(values), self._schema, self._labels, _ranges=self._ranges)
+        return replace(self, _expression=self._expression.with_constants(values), loss=None, _uncertainty=None)
 
     def summary(self) -> str:
         """The formula, and a table of its constants with their standard errors."""
-        from parsimon._display import summary
-
         return summary(self)
 
     def to_sympy(self) -> "sympy.Expr":
@@ -274,17 +289,13 @@ class Formula:
         return hash(str(self))
 
     def _names(self) -> dict[int, str]:
-        return {variable: self._schema.name(variable) for variable in self._expression.columns}
+        return self._schema.names_of(self._expression.columns)
 
     def _features(self, columns: Mapping[str, int]) -> dict[int, Feature]:
-        return {variable: self._schema.require(name, columns) for variable, name in self._names().items()}
+        return self._schema.features_of(self._expression.columns, columns)
 
     def _inputs(self, X: Any, checked: bool = True) -> Inputs:
-        frame, columns = read_frame(X, self._schema), {}
-        for variable, feature in self._features(frame.places).items():
-            values = feature.values(frame[feature.source], self._schema.levels)
-            columns[variable] = finite(values, f"column {feature.source!r}") if checked else values
-        return Inputs(columns, frame.rows)
+        return read_inputs(X, self._schema, self._expression.columns, checked)
 
     def _under(self, schema: Schema) -> "Formula":
         """The same formula, numbered as in a schema that has all its names."""
@@ -303,47 +314,6 @@ class Formula:
             raise ValueError(f"the formula reads {derived[0].name!r}, and X has no such column")
         return self._expression.renumbered({variable: places[feature.name] for variable, feature in features.items()})
 
-    def _parameterised(self, frame: Frame, start: Mapping[str, float]) -> "Formula":
-        """The formula with a labelled constant for each name that is in `start`, or is new and not in `frame`."""
-        names = self._names()
-        unknown = [
-            name
-            for name in names.values()
-            if name not in start
-            and self._schema.find(name, frame.places) is None
-            and self._schema.feature(name).source not in (self._schema.columns or ())
-        ]
-        unread = [name for name in frame.names if name not in names.values()]
-        check_parameters(unknown, unread, start, [*names.values(), *self.parameters])
-        free = {variable: name for variable, name in names.items() if name in start or name in unknown}
-        if not free and not start:
-            return self
-        earlier = iter(self._labels)
-        labels = tuple(
-            next(earlier, None) if kind == "constant" else free[detail]
-            for kind, detail in self._expression.tokens()
-            if kind == "constant" or (kind == "variable" and detail in free)
-        )
-        expression = self._expression.with_values(dict.fromkeys(free, 1.0))
-        values = [start.get(label or "", value) for label, value in zip(labels, expression.constants, strict=True)]
-        return Formula(expression.with_constants(values), self._schema, labels)
-
-    def _adopting(self, frame: Frame, target: str | None) -> "Formula":
-        """The formula that knows `frame` as its table, and reads its columns under their own names."""
-        features = self._features(frame.places)
-        if self._schema.names is None and frame.names == tuple(PLAIN.array_columns(len(frame.names))):
-            return Formula(self._expression, Schema(target=target), self._labels)
-        ordered = sorted(set(features.values()), key=lambda feature: (frame.places[feature.source], feature.name))
-        schema = Schema.learnt(frame, ordered)
-        schema = replace(schema, levels={**schema.levels, **self._schema.levels}, target=target)
-        for feature in ordered:
-            if feature.level is not None and feature.level not in (known := schema.levels[feature.source]):
-                raise ValueError(
-                    f"column {feature.source!r} is never {feature.level!r}; {suggestion(feature.level, known)}"
-                )
-        numbers = {variable: ordered.index(feature) for variable, feature in features.items()}
-        return Formula(self._expression.renumbered(numbers), schema, self._labels)
-
     def _known(self) -> Uncertainty:
         if self._uncertainty is None:
             raise ValueError("the formula has no uncertainty until it is fitted under the squared or the relative loss")
@@ -351,14 +321,4 @@ class Formula:
 
     def _interval(self, inputs: Inputs, level: float, weights: Vector | float | None = None) -> tuple[Vector, Vector]:
         """Of the true value, or with `weights`, of a measurement."""
-        if not 0 < level < 1:
-            raise ValueError(f"level must be between 0 and 1, such as 0.95, not {level!r}")
-        uncertainty, values = self._known(), inputs.evaluate(self._expression)[0]
-        scatter, margins = np.zeros(inputs.rows), np.empty(inputs.rows)
-        with np.errstate(all="ignore"):
-            if weights is not None:
-                scatter += (np.abs(values) if uncertainty.is_relative else 1) / np.sqrt(weights)
-            for rows in blocks(inputs.rows):
-                jacobian = slopes(self._expression, self._labels, inputs.take(rows))
-                margins[rows] = uncertainty.margins(jacobian, scatter[rows], level)
-            return values - margins, values + margins
+        return self._known().interval(self._expression, self._labels, inputs, level, weights)

@@ -52,7 +52,8 @@ def title(loss: str) -> str:
     """Of a column of mean losses."""
     if loss in (*LEAST_SQUARES, "absolute"):
         return f"{loss} error"
-    return {"poisson": "Poisson deviance", "logistic": "log loss"}.get(loss, "loss")
+    titles = {"poisson": "Poisson deviance", "logistic": "log loss", "huber": "Huber loss", "quantile": "pinball loss"}
+    return titles.get(loss.partition("(")[0], "loss")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Plots of fronts, formulas, forecasts and runs. Each draws on its `ax`, or on a new figure, and returns the Axes."""
 
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,7 +32,9 @@ _MOST_NODES = 500
 def front(front: Front, X: Any = None, y: Any = None, *, ax: Axes | None = None) -> Axes:
     """Loss against complexity, with the chosen formula ringed. Held-out `X` and `y` add a second curve."""
     ax = _axes(ax, front.measure.replace("_", " "), title(front.loss))
-    curves = {"fitted": front.losses} | ({} if X is None else {"held out": front.losses_on(X, y)})
+    curves = {"fitted": front.losses}
+    if X is not None:
+        curves["held out"] = front.losses_on(X, _observed(front[0], y, np.size(y)))
     for (label, losses), colour in zip(curves.items(), [_BLUE, _ORANGE], strict=False):
         ax.plot(front.complexities, losses, "o-", color=colour, markersize=4, drawstyle="steps-post", label=label)
     chosen = front.complexities[front.chosen], front.losses[front.chosen]
@@ -43,8 +46,14 @@ def front(front: Front, X: Any = None, y: Any = None, *, ax: Axes | None = None)
 
 
 def predictions(formula: Formula, X: Any, y: Any, *, ax: Axes | None = None) -> Axes:
-    """Predicted against observed, with the line on which they agree."""
+    """Predicted against observed, with the line on which they agree.
+
+    For log-odds, each point is a tenth of the rows: their share of the class, and their mean probability.
+    """
     _, observed, predicted = _sample(formula, X, y)
+    if _is_log_odds(formula):
+        tenths = np.array_split(np.argsort(predicted), min(10, len(predicted)))
+        observed, predicted = (np.array([values[rows].mean() for rows in tenths]) for values in (observed, predicted))
     ax = _axes(ax, f"observed {_target(formula, y)}", f"predicted {_target(formula, y)}")
     _scatter(ax, observed, predicted)
     ax.axline((observed[0], observed[0]), slope=1, color=_GREY, linewidth=1, zorder=0)
@@ -86,10 +95,10 @@ def effect(
     ax = _axes(ax, variable, _target(formula, y))
     if y is not None:
         sample, observed, predicted = _sample(formula, frame, y)
-        curve = along(sample.columns[place]).evaluate(formula._expression)[0]
+        curve = _values(formula, along(sample.columns[place]))
         _scatter(ax, sample.columns[place], curve + observed - predicted, _GREY)
     grid = np.array([0.0, 1.0]) if is_indicator else np.linspace(*inputs.ranges()[place], 300)
-    ax.plot(grid, along(grid).evaluate(formula._expression)[0], "s" if is_indicator else "-", color=_BLUE)
+    ax.plot(grid, _values(formula, along(grid)), "s" if is_indicator else "-", color=_BLUE)
     if is_indicator:
         ax.set(xticks=grid, xticklabels=["no", "yes"], xlim=(-0.5, 1.5))
     if formula._uncertainty is not None:
@@ -186,7 +195,25 @@ def _sample(formula: Formula, X: Any, y: Any) -> tuple[Inputs, Vector, Vector]:
     inputs = formula._inputs(X)
     rows = np.sort(np.random.default_rng(0).choice(inputs.rows, min(inputs.rows, _MOST_POINTS), replace=False))
     sample = inputs.take(rows)
-    return sample, read_vector(y, inputs.rows, "y")[rows], sample.evaluate(formula._expression)[0]
+    return sample, _observed(formula, y, inputs.rows)[rows], _values(formula, sample)
+
+
+def _observed(formula: Formula, y: Any, rows: int) -> Vector:
+    if _is_log_odds(formula):
+        values = np.asarray(y)
+        if not all(isinstance(value, Real) and 0 <= float(value) <= 1 for value in set(values.ravel().tolist())):
+            raise ValueError("the formula gives log-odds, so y must say which rows are of its class: pass y == label")
+    return read_vector(y, rows, "y")
+
+
+def _values(formula: Formula, inputs: Inputs) -> Vector:
+    """Log-odds are drawn as probabilities, which can be compared with what was observed."""
+    values = inputs.evaluate(formula._expression)[0]
+    return (1 + np.tanh(values / 2)) / 2 if _is_log_odds(formula) else values
+
+
+def _is_log_odds(formula: Formula) -> bool:
+    return formula._loss_name == "logistic"
 
 
 def _scatter(ax: Axes, across: Vector, up: Vector, colour: str = _BLUE) -> None:
@@ -195,4 +222,6 @@ def _scatter(ax: Axes, across: Vector, up: Vector, colour: str = _BLUE) -> None:
 
 
 def _target(formula: Formula, y: Any) -> str:
+    if _is_log_odds(formula):
+        return f"probability of {(formula._schema.target or 'y').removeprefix('log-odds of ')}"
     return target_name(y) or formula._schema.target or "y"

@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from numbers import Real
+from numbers import Number, Real
 from typing import Any
 
 import numpy as np
@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 from parsimon._arguments import whole_number
 from parsimon._classes import Classes
 from parsimon._estimator import TableEstimator
+from parsimon._job import Rows
 from parsimon._schema import PLAIN, Schema
-from parsimon._search import Rows
 from parsimon._table import Vector
 from parsimon._targets import Numbers, Targets
 from parsimon._terms import features
@@ -97,7 +97,7 @@ def _looks_like_classes(y: Any) -> bool:
     values = np.asarray(y)
     if values.ndim == 0 or values.size != len(values):
         return False
-    if values.dtype.kind in "US" or (values.size and isinstance(values.flat[0], str)):
+    if values.dtype.kind in "USO" and values.size and not isinstance(values.flat[0], Number | np.bool_):
         return True
     if values.dtype.kind not in "biuf":
         return False

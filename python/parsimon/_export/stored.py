@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from parsimon.front import Front
 
 VERSION = 1
-"""Raise it whenever the layout or the meaning of a field changes."""
+"""Raise it whenever a field goes or its meaning changes. A new field has a default, for the files that lack it."""
 
 T = TypeVar("T")
 
@@ -79,8 +79,10 @@ def describe(formula: "Formula") -> dict[str, Any]:
         "categories": schema.levels,
         "ranges": {name: formula._ranges[place] for place, name in names.items() if place in formula._ranges},
         "parameters": formula._labels,
+        "exact_parameters": {name: _finite(value) for name, value in formula._exact.items()},
         "is_fitted": formula.loss is not None,
         "loss": _finite(formula.loss),
+        "loss_name": formula._loss_name,
         "uncertainty": uncertainty
         and {
             "covariance_root": np.nan_to_num(uncertainty.root).tolist(),
@@ -127,7 +129,12 @@ def _restore(fields: dict[str, Any]) -> "Formula":
     places = {name: place for place, name in formula._names().items()}
     ranges = {places[name]: (float(low), float(high)) for name, (low, high) in _typed(fields["ranges"], dict).items()}
     formula = replace(
-        formula, _labels=labels, _ranges=ranges, loss=_real(fields["loss"]) if fields["is_fitted"] else None
+        formula,
+        _labels=labels,
+        _ranges=ranges,
+        loss=_real(fields["loss"]) if fields["is_fitted"] else None,
+        _loss_name=_typed(fields.get("loss_name", "squared"), str),
+        _exact={name: _real(value) for name, value in _typed(fields.get("exact_parameters", {}), dict).items()},
     )
     if fields["uncertainty"] is None:
         return formula
