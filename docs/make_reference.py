@@ -45,7 +45,8 @@ def prose(thing):
 def members(kind):
     owners = [base for base in reversed(kind.__mro__) if base.__module__.startswith("parsimon")]
     found = {name: value for base in owners for name, value in vars(base).items() if name[0] != "_"}
-    for name, value in found.items():
+    # PyO3 lists a class's properties in another order in each process.
+    for name, value in sorted(found.items(), key=lambda item: item[0] if inspect.isgetsetdescriptor(item[1]) else ""):
         if inspect.isroutine(value) and not name.startswith("set_"):
             yield f"- `{signature(name, getattr(kind, name))}` {' '.join(prose(getattr(kind, name)).split())}".rstrip()
         elif isinstance(value, property) or inspect.isgetsetdescriptor(value):
