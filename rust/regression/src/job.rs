@@ -55,6 +55,7 @@ impl<'a> Job<'a> {
         let Request { input, survey, validation, settings, function, mut initial, threads } = request;
         settings.validate()?;
         let (vocabulary, definitions) = settings.vocabulary(&initial)?;
+        initial.iter_mut().for_each(|formula| *formula = definitions.abbreviate(formula));
         let loss = match function {
             Some(function) => Some(LossKind::Function(function).into()),
             None => settings.loss.as_deref().map(Loss::parse).transpose().map_err(Error::Setting)?,

@@ -87,10 +87,10 @@ impl Regression {
     }
 
     /// Each epoch has a library of its own, which adds variety where not every expression fits in.
-    pub fn stock_library(&mut self, table: &Table, rng: &mut Rng) {
+    pub fn stock_library(&mut self, table: &Table, focus: Option<&Tree>, rng: &mut Rng) {
         if self.settings.guided().is_some_and(|guided| guided.grafting || guided.informed_seeds || guided.bending) {
             let data = table.data(table.rows().min(Library::MAX_ROWS), &Loss::default(), Units::Search);
-            self.stocks.iter_mut().for_each(|stock| stock.fill(&data.sample, self.vocabulary, &self.prior, rng));
+            self.stocks.iter_mut().for_each(|stock| stock.fill(&data.sample, self.vocabulary, &self.prior, focus, rng));
         }
     }
 

@@ -16,7 +16,7 @@ const MARGIN: f64 = 0.1;
 /// A formula whose interval is this many times the target's range counts as having a pole.
 const PEAK: f64 = 100.0;
 /// A formula that leaves less than this share of the variance unexplained earns trust beyond the data.
-const LAWLIKE: f64 = 0.02;
+pub const LAWLIKE: f64 = 0.02;
 
 /// Stands for the target's range when formulas give log-odds.
 const LOG_ODDS: Interval = Interval { low: -50.0, high: 50.0 };

@@ -19,6 +19,9 @@ const GROWTH_INTERVAL: u64 = 12;
 /// The front has stalled when its standing has not improved by this share for so many generations.
 const PROGRESS: f64 = 0.02;
 const PATIENCE: u64 = 20;
+/// Approximations this close go on improving for ever, and seldom turn into the law. They must gain this much outright.
+const CLOSE: f64 = -7.0;
+const PROGRESS_WHEN_CLOSE: f64 = 1.2;
 /// The rows that a fit counts as in each epoch, in turn, until the archive joins.
 const EVIDENCE: [f64; 3] = [100.0, 40.0, 150.0];
 
@@ -83,7 +86,9 @@ impl Stage {
         let restarts = settings.guided()?.restarts;
         let standing = standing(population, settings.max_length);
         (self.age, self.idle) = (self.age + 1, self.idle + 1);
-        if standing < self.standing - PROGRESS * self.standing.abs().min(10.0) {
+        let progress =
+            if self.standing < CLOSE { PROGRESS_WHEN_CLOSE } else { PROGRESS * self.standing.abs().min(10.0) };
+        if standing < self.standing - progress {
             (self.standing, self.idle) = (standing, 0);
         }
         let stalled = self.idle >= PATIENCE;

@@ -11,8 +11,10 @@ use crate::archive::{Crew, best_of, leaders};
 use crate::baseline::linear_models;
 use crate::budget::Goal;
 use crate::finish::{self, Front, Pace};
+use crate::guided::draw_focus;
 use crate::knowledge::Monomials;
 use crate::problem::Regression;
+use crate::safety::LAWLIKE;
 use crate::schedule::{Stage, Turn};
 use crate::state::Island;
 use crate::table::{Data, Table, Units, most_rows};
@@ -100,9 +102,9 @@ impl<'a> Search<'a> {
 
     /// Runs one generation, or none if `stop` says so.
     pub fn step(&mut self, stop: Poll) -> Result<(), Interrupted> {
-        let Island { run, immigrants, stage, work, .. } = &mut self.island;
+        let Island { run, immigrants, stage, work, focus, .. } = &mut self.island;
         if !std::mem::replace(&mut self.is_stocked, true) {
-            self.problem.stock_library(&self.table, &mut stream(&[run.seed, stage.epoch]));
+            self.problem.stock_library(&self.table, focus.as_ref(), &mut stream(&[run.seed, stage.epoch]));
         }
         self.problem.set_bar(&run.population);
         self.algorithm.try_step(&self.problem, run, &mut self.crew, immigrants, stop)?;
@@ -225,13 +227,19 @@ impl<'a> Search<'a> {
             self.island.validated = None;
         }
         (self.island.archive, self.island.champion) = (self.harvest(1), None);
-        let Island { run, immigrants, archive, .. } = &mut self.island;
+        let Island { run, immigrants, archive, focus, history, .. } = &mut self.island;
         let population = run.restart().into_iter().map(|individual| individual.tree);
         (self.problem.evidence, self.problem.data) =
             (stage.evidence(), self.table.data(stage.rows, &loss, Units::Search));
         self.is_stocked &= !matches!(turn, Turn::Restart | Turn::Resample);
         match turn {
-            Turn::Restart => {}
+            Turn::Restart => {
+                let is_lawlike = history.last().is_some_and(|record| record.best_error < LAWLIKE);
+                let rng = &mut stream(&[run.seed, run.generation]);
+                *focus = (is_lawlike && self.job.prior.template.is_none())
+                    .then(|| draw_focus(&self.problem, archive, rng))
+                    .flatten();
+            }
             Turn::Merge => *immigrants = population.chain(archive.iter().cloned()).collect(),
             Turn::Rescore | Turn::Resample => *immigrants = population.collect(),
         }

@@ -47,6 +47,8 @@ pub struct Island {
     pub champion: Option<(f64, Tree)>,
     /// To be scored in the next generation.
     pub immigrants: Vec<Tree>,
+    /// The expression that this epoch's library dwells on.
+    pub focus: Option<Tree>,
     pub rare: Rare,
     pub validated: Option<Validated>,
     /// Formulas scored, each counted by its rows.
@@ -94,6 +96,7 @@ impl Island {
             archive: Vec::new(),
             champion: None,
             immigrants: Vec::new(),
+            focus: None,
             rare: Rare::default(),
             validated: None,
             work: 0,
@@ -139,6 +142,6 @@ impl Island {
             && self.rare.is_sound(job.input)
             && population.len() <= job.settings.population_size
             && population.iter().all(|individual| individual.objectives.len() == 2 && is_usable(&individual.tree))
-            && self.treasures().chain(&self.immigrants).all(is_usable)
+            && self.treasures().chain(&self.immigrants).chain(&self.focus).all(is_usable)
     }
 }

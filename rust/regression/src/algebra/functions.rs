@@ -62,6 +62,10 @@ impl Algebra {
                 Form::Call(Op::Log, [base, _]) if self.vocabulary.has_exponent(term.number) => {
                     self.power(base, term.number)
                 }
+                Form::Product(_) if self.vocabulary.has(Op::Pow) => match self.varying_power(term) {
+                    Some(power) => power,
+                    None => continue,
+                },
                 _ => continue,
             };
             self.pending.swap_remove(index);
@@ -70,6 +74,19 @@ impl Algebra {
         let inside = self.sum(start);
         let inside = self.call(Op::Exp, [inside; 2]);
         self.multiply(outside, inside)
+    }
+
+    /// exp(t*log(u)) as u**t, if the `product` has just one logarithm among its factors.
+    fn varying_power(&mut self, product: Part) -> Option<Part> {
+        let Form::Product(factors) = self.form(product.id) else { return None };
+        let mut logarithms = self.parts[factors.indices()].iter().filter_map(|&factor| match self.form(factor.id) {
+            Form::Call(Op::Log, [base, _]) if factor.number == 1.0 => Some((factor.id, base)),
+            _ => None,
+        });
+        let (logarithm, base) = logarithms.next().filter(|_| logarithms.next().is_none())?;
+        let inverse = self.power(Part::unit(logarithm), -1.0);
+        let exponent = self.multiply(product, inverse);
+        Some(self.call(Op::Pow, [base, exponent]))
     }
 
     fn log(&mut self, argument: Part) -> Part {
@@ -117,13 +134,11 @@ impl Algebra {
 
     /// max(w*u + c, v) as w*max(u, (v - c)/w) + c, when that saves constants.
     fn extremum(&mut self, op: Op, [a, b]: [Part; 2]) -> Part {
-        if self.same(a.id, b.id) && a.number == b.number {
-            return a;
-        }
-        if let Some([larger, smaller]) =
-            [[a, b], [b, a]].into_iter().find(|[a, b]| self.is_positive(*a) && self.is_positive(b.times(-1.0)))
-        {
-            return if op == Op::Max { larger } else { smaller };
+        for [larger, smaller] in [[a, b], [b, a]] {
+            let gap = self.add(larger, smaller.times(-1.0));
+            if self.is_positive(gap) {
+                return if op == Op::Max { larger } else { smaller };
+            }
         }
         let (a, b) = if self.expressions[a.id as usize].order <= self.expressions[b.id as usize].order {
             (a, b)

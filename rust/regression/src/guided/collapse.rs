@@ -6,13 +6,13 @@
 
 use parsimon_evolve::{Breeding, Rng, Variation};
 use parsimon_numeric::fit::Effort;
-use parsimon_numeric::{Dimension, Interval, Op, Sample, Token, Write};
+use parsimon_numeric::{Dimension, Op, Sample, Token, Write};
 use parsimon_tree::{Node, Tree, subtree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::bend::Curve;
 use super::factors::{Chances, MAX_FACTORS, draw_product};
+use super::guess::Guesses;
 use super::library::draw;
 use super::matching::{Joint, LEVER, project};
 use super::terms::{FAINT, terms, varying_term};
@@ -77,6 +77,12 @@ fn add_factor(
     if rng.random_bool(0.15) {
         core.wrap(0, Op::Pow, |core| core.leaf(Token::Literal(-1.0)));
     }
+    if problem.vocabulary.has(Op::Exp) && rng.random_bool(0.25) {
+        let [sum, exponential] = &mut workspace.trees;
+        exponential.assign(core);
+        exponential.wrap(0, Op::Exp, |_| ());
+        add_logarithm(sum, exponential);
+    }
     project(view, view.rows(), 0, Joint::Add { offset: false }, workspace);
     let Workspace { fitter, projection, columns, trees: [sum, guess], .. } = workspace;
     let (values, candidate) = (LEVER + 1, LEVER + 2);
@@ -86,7 +92,9 @@ fn add_factor(
     let (mut draws, mut best) = (rng.clone(), 0.0);
     let write = |rng: &mut Rng, guess: &mut Tree, values: &[f32]| {
         guess.clear();
-        guess.call(Op::Log, |guess| guess.call(Op::Abs, |guess| write_guess(problem, core, values, range, rng, guess)));
+        guess.call(Op::Log, |guess| {
+            guess.call(Op::Abs, |guess| Guesses { problem, core, values, range }.write(rng, guess))
+        });
     };
     for _ in 0..GUESSES {
         let before = rng.clone();
@@ -102,27 +110,6 @@ fn add_factor(
     write(&mut draws, guess, &columns[values]);
     add_logarithm(sum, subtree(guess, 2));
     Some(())
-}
-
-/// Appends a curve of `core`, a sum of two, or `core` itself, perhaps plus or minus one.
-fn write_guess(problem: &Regression, core: &[Node], values: &[f32], range: Interval, rng: &mut Rng, guess: &mut Tree) {
-    let start = guess.len();
-    let write_curve = |rng: &mut Rng, guess: &mut Tree| match Curve::draw(
-        problem.vocabulary,
-        problem.definitions(),
-        values,
-        range,
-        rng,
-    ) {
-        Some(curve) if rng.random_bool(0.9) => curve.write(core, guess),
-        _ => guess.append(core),
-    };
-    write_curve(rng, guess);
-    match rng.random_range(0..10) {
-        0..4 => {}
-        4..9 => guess.wrap(start, Op::Add, |guess| guess.leaf(Token::Constant(if rng.random() { 1.0 } else { -1.0 }))),
-        _ => guess.wrap(start, if rng.random() { Op::Add } else { Op::Sub }, |guess| write_curve(rng, guess)),
-    }
 }
 
 /// Fits the sum, rounds its weights to halves, the newest first, and writes the product that it is the logarithm of.

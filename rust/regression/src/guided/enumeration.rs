@@ -19,6 +19,8 @@ const MAX_VALUES: usize = 1 << 22;
 const COLUMN_COST: usize = 2;
 const FUNCTION_COST: usize = 2;
 const MAX_COST: usize = 8;
+/// Expressions in a focus alone are few, so they can be longer.
+const MAX_FOCUSED_COST: usize = 10;
 /// A wave whose argument spreads further than this is more likely to match noise than a law.
 const MAX_PHASE: f64 = 60.0;
 
@@ -28,12 +30,12 @@ fn cost(op: Op) -> Option<usize> {
     match op {
         Op::Mul | Op::Div => Some(0),
         Op::Add | Op::Sub | Op::Square | Op::Defined(_) => Some(1),
-        Op::Neg | Op::Pow | Op::Min | Op::Max | Op::Aq | Op::Step | Op::Asin | Op::Acos => None,
+        Op::Neg | Op::Min | Op::Max | Op::Aq | Op::Step | Op::Asin | Op::Acos => None,
         _ => Some(FUNCTION_COST),
     }
 }
 
-/// Every application of one operator to entries from given ranges. A division without a `second` is a reciprocal.
+/// Every application of one operator to entries from given ranges. A binary one without a `second` has 1 before its entry.
 struct Family {
     op: Op,
     first: Range<usize>,
@@ -58,9 +60,10 @@ impl Family {
                 None => {}
             }
         }
-        if vocabulary.has(Op::Div) {
-            add(Op::Div, levels.len() - 1, None);
-        }
+        [Op::Div, Op::Add, Op::Sub]
+            .into_iter()
+            .filter(|&op| vocabulary.has(op))
+            .for_each(|op| add(op, levels.len() - 1, None));
         families.sort_by_key(Self::size);
         families
     }
@@ -71,6 +74,7 @@ pub fn enumerate(
     usable: &[usize],
     vocabulary: Vocabulary,
     prior: &Prior,
+    focus: Option<&Tree>,
     rng: &mut Rng,
 ) -> Library {
     // Fewer expressions are consistent with units.
@@ -79,30 +83,21 @@ pub fn enumerate(
     let mut builder = Builder {
         library: Library { trees: Vec::new(), values: Columns::new(capacity, sample.rows()), ..Library::default() },
         sample,
+        vocabulary,
         dimensions: prior.dimensions.as_ref().filter(|dimensions| dimensions.is_strict),
         direction: (0..64).map(|_| rng.random_range(-1.0..1.0)).collect(),
         seen: HashSet::new(),
         machine: Machine::default(),
     };
     usable.iter().for_each(|&column| builder.offer(Tree::from(&[Token::Variable(column).node()][..])));
-    let mut levels = vec![0..0; COLUMN_COST];
-    levels.push(0..builder.len());
-    for level in COLUMN_COST + 1..=MAX_COST {
-        // Each level may take a quarter to a half of the room that is left, shared evenly among its families.
-        let start = builder.len();
-        let end = start + (capacity - start) / (MAX_COST + 2 - level).min(4);
-        if let Some(monomials) = prior.monomials.as_ref().filter(|_| level == COLUMN_COST + 1) {
-            let is_usable = |tree: &&Tree| variables(tree).all(|column| usable.binary_search(&column).is_ok());
-            let known =
-                [&monomials.groups, &monomials.differences, &monomials.targets].into_iter().flatten().filter(is_usable);
-            known.take(end - start).for_each(|tree| builder.offer(tree.clone()));
-        }
-        let families = Family::next(&levels, vocabulary);
-        for (done, family) in families.iter().enumerate() {
-            builder.add_members(family, (end - builder.len()) / (families.len() - done), rng);
-        }
-        levels.push(start..builder.len());
+    let columns = 0..builder.len();
+    if let Some(focus) = focus {
+        builder.offer(focus.clone());
+        builder.add_levels(columns.end..builder.len(), &[], (MAX_FOCUSED_COST, capacity / 3), rng);
     }
+    let is_usable = |tree: &&Tree| variables(tree).all(|column| usable.binary_search(&column).is_ok());
+    let known = prior.monomials.iter().flat_map(|all| [&all.groups, &all.differences, &all.targets]).flatten();
+    let levels = builder.add_levels(columns, &Vec::from_iter(known.filter(is_usable)), (MAX_COST, capacity), rng);
     // Curves of single columns, and of expressions in two, fill the rest. With units, groups stand in for columns.
     let first = COLUMN_COST + usize::from(prior.monomials.is_some());
     let pure = builder.library.shelf(Dimension::NONE).to_vec();
@@ -110,7 +105,7 @@ pub fn enumerate(
         [first, 2 * COLUMN_COST + 1].map(|cost| pure.partition_point(|&entry| entry < levels[cost].end));
     for _ in (builder.len()..capacity).take(if columns > 0 { 64 * pairs } else { 0 }) {
         let entries = if rng.random_bool(0.7) { columns } else { pairs };
-        builder.add_curve(pure[rng.random_range(0..entries)], vocabulary, rng);
+        builder.add_curve(pure[rng.random_range(0..entries)], rng);
     }
     builder.library
 }
@@ -118,6 +113,7 @@ pub fn enumerate(
 struct Builder<'a> {
     library: Library,
     sample: &'a Sample<f32>,
+    vocabulary: Vocabulary,
     /// If only consistent entries are wanted.
     dimensions: Option<&'a Dimensions>,
     /// The angle to this random direction identifies a column of values, up to a factor.
@@ -133,6 +129,33 @@ impl Builder<'_> {
 
     fn head(&self, entry: usize) -> &[f32] {
         &self.library.values[entry][..self.sample.rows().min(256)]
+    }
+
+    /// Builds on the `leaves`, and on some `known` expressions that cost one more, up to a cost and a number of entries.
+    /// Returns the entries of each cost.
+    fn add_levels(
+        &mut self,
+        leaves: Range<usize>,
+        known: &[&Tree],
+        (most, capacity): (usize, usize),
+        rng: &mut Rng,
+    ) -> Vec<Range<usize>> {
+        let mut levels = vec![0..0; COLUMN_COST];
+        levels.push(leaves);
+        for level in COLUMN_COST + 1..=most {
+            // Each level may take a quarter to a half of the room that is left, shared evenly among its families.
+            let start = self.len();
+            let end = start + capacity.saturating_sub(start) / (most + 2 - level).min(4);
+            if level == COLUMN_COST + 1 {
+                known.iter().take(end - start).for_each(|&tree| self.offer(tree.clone()));
+            }
+            let families = Family::next(&levels, self.vocabulary);
+            for (done, family) in families.iter().enumerate() {
+                self.add_members(family, (end - self.len()) / (families.len() - done), rng);
+            }
+            levels.push(start..self.len());
+        }
+        levels
     }
 
     fn add_members(&mut self, family: &Family, quota: usize, rng: &mut Rng) {
@@ -162,9 +185,9 @@ impl Builder<'_> {
         }
     }
 
-    fn add_curve(&mut self, entry: usize, vocabulary: Vocabulary, rng: &mut Rng) {
+    fn add_curve(&mut self, entry: usize, rng: &mut Rng) {
         if let Some(curve) =
-            Curve::draw(vocabulary, &self.sample.definitions, self.head(entry), hull(self.head(entry)), rng)
+            Curve::draw(self.vocabulary, &self.sample.definitions, self.head(entry), hull(self.head(entry)), rng)
         {
             let mut tree = Tree::default();
             curve.write(self.library.tree(entry), &mut tree);

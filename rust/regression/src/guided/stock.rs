@@ -38,9 +38,16 @@ impl Stock {
         Self { columns: columns.to_vec(), positive, groups, library: Library::default() }
     }
 
-    pub fn fill(&mut self, sample: &Sample<f32>, vocabulary: Vocabulary, prior: &Prior, rng: &mut Rng) {
+    pub fn fill(
+        &mut self,
+        sample: &Sample<f32>,
+        vocabulary: Vocabulary,
+        prior: &Prior,
+        focus: Option<&Tree>,
+        rng: &mut Rng,
+    ) {
         if !self.columns.is_empty() {
-            self.library = enumerate(sample, &self.columns, vocabulary, prior, rng);
+            self.library = enumerate(sample, &self.columns, vocabulary, prior, focus, rng);
         }
     }
 
