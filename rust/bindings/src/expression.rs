@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 
-use parsimon_numeric::{Definitions, Gauge, Interval, Op, Token, constants, derivative, infix, oracle, variables};
+use parsimon_numeric::{
+    Definitions, Gauge, Interval, Op, Token, columns_of, compact, constants, derivative, infix, oracle, variables,
+};
 use parsimon_tree::{MAX_LENGTH, Tree, depth};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -107,8 +109,7 @@ impl Expression {
 
     /// The same formula, with its columns numbered from zero without gaps.
     pub fn compact(&self) -> Self {
-        let columns = self.columns();
-        self.substituted(|column| columns.binary_search(&column).ok().map(Token::Variable))
+        compact(&self.tree, &self.columns()).into()
     }
 
     /// The same formula, reading column `columns[i]` where this one reads column `i`.
@@ -140,10 +141,7 @@ impl Expression {
     /// The columns that it reads, in rising order.
     #[getter]
     pub fn columns(&self) -> Vec<usize> {
-        let mut columns: Vec<usize> = variables(&self.tree).collect();
-        columns.sort_unstable();
-        columns.dedup();
-        columns
+        columns_of([&self.tree[..]])
     }
 
     #[getter]

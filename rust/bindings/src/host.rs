@@ -16,7 +16,7 @@ const POLL: Duration = Duration::from_millis(25);
 /// How often the display is told. A search that ends sooner shows nothing.
 const REFRESH: Duration = Duration::from_millis(250);
 /// The search runs this many times as long as finishing the front took before the front is finished again.
-const PATIENCE: u32 = 15;
+const REST: u32 = 15;
 
 /// Calls a function with the generations, evaluations and share of the default work, and now and then with the front.
 pub struct Display {
@@ -45,7 +45,7 @@ impl Display {
         let is_due = now >= self.next_front && self.deadline.is_none_or(|end| now + 3 * self.front_cost < end);
         let front = is_due.then(front).flatten().map(|front| {
             self.front_cost = now.elapsed();
-            self.next_front = now + PATIENCE * self.front_cost;
+            self.next_front = now + REST * self.front_cost;
             let members = front.members.into_iter().map(|member| (Expression::from(member.tree), member.loss));
             (members.collect::<Vec<_>>(), front.chosen, front.is_relative)
         });

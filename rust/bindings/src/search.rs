@@ -77,10 +77,8 @@ impl Job {
     ) -> PyResult<Result<R, Error>> {
         let Description { rows, validation, settings, function, initial } = self.description.bind(py).extract()?;
         let (input, validation) = (rows.input()?, validation.as_ref().map(Rows::input).transpose()?);
-        if input.x.width() != self.survey.ranges.len()
-            || validation.is_some_and(|rows| rows.x.width() != input.x.width())
-        {
-            return Err(value_error("the validation data need the same columns as the training data"));
+        if input.x.width() != self.survey.ranges.len() {
+            return Err(value_error("the table has changed"));
         }
         let request = Request {
             validation,
@@ -94,6 +92,7 @@ impl Job {
     }
 }
 
+/// By way of a value, so that an error names no line and column of a text that the user never saw.
 fn read_settings(json: &str) -> PyResult<Settings> {
     serde_json::from_str(json).and_then(serde_json::from_value).map_err(value_error)
 }
@@ -102,9 +101,11 @@ fn read_settings(json: &str) -> PyResult<Settings> {
 impl Job {
     #[new]
     fn new(description: Bound<PyAny>) -> PyResult<Self> {
-        let Description { rows, .. } = description.extract()?;
-        let input = rows.input()?;
-        let survey = description.py().detach(|| Survey::new(input)).map_err(value_error)?;
+        let Description { rows, validation, .. } = description.extract()?;
+        let (input, validation) = (rows.input()?, validation.as_ref().map(Rows::input).transpose()?);
+        let survey =
+            description.py().detach(|| validation.into_iter().try_fold(Survey::new(input)?, Survey::with_validation));
+        let survey = survey.map_err(value_error)?;
         Ok(Self { description: description.unbind(), survey })
     }
 

@@ -6,7 +6,7 @@ use ndarray::{ArrayView1, ArrayView2, ArrayViewMut2, Axis, Slice};
 use parsimon_tree::{Node, Tree};
 
 use crate::sample::FIRST_INPUT;
-use crate::{Definitions, Loss, LossKind, Machine, Real, Sample, Token, kernel, variables};
+use crate::{Definitions, Loss, LossKind, Machine, Real, Sample, columns_of, compact, kernel};
 
 /// Values in one block: it should fit the second-level cache.
 const BLOCK_VALUES: usize = 1 << 16;
@@ -104,15 +104,9 @@ pub struct Blocks<'a, T> {
 
 impl<'a, T: Real> Blocks<'a, T> {
     pub fn new(formulas: &'a [&'a [Node]], width: usize, loss: &Loss, definitions: &Definitions) -> Self {
-        let mut is_used = vec![false; width];
-        formulas.iter().flat_map(|formula| variables(formula)).for_each(|column| is_used[column] = true);
-        let columns: Vec<usize> = (0..width).filter(|&column| is_used[column]).collect();
+        let columns = columns_of(formulas.iter().copied());
         let is_sparse = width > 16 + 2 * columns.len();
-        let renumber = |node: &Node| match Token::of(node) {
-            Token::Variable(column) => Token::Variable(columns.partition_point(|&other| other < column)).node(),
-            _ => *node,
-        };
-        let copy = |formula: &&[Node]| Tree::from(&formula.iter().map(renumber).collect::<Vec<_>>()[..]);
+        let copy = |formula: &&[Node]| compact(formula, &columns);
         let renumbered = is_sparse.then(|| formulas.iter().map(copy).collect());
         let used = (0..).zip(&columns).map(|(rank, &column)| (if is_sparse { rank } else { column }, column)).collect();
         let mut sample = Sample::new(if is_sparse { columns.len() } else { width }, 0);
@@ -130,7 +124,9 @@ impl<'a, T: Real> Blocks<'a, T> {
     /// The same, in blocks of so many `rows`.
     pub fn visit_by(&mut self, rows: usize, input: Input, mut visit: impl FnMut(usize, &[Node], &Sample<T>, usize)) {
         for start in (0..input.rows()).step_by(rows) {
-            self.load(input, start..input.rows().min(start + rows));
+            let block = start..input.rows().min(start + rows);
+            let Some(counted) = block.clone().find(|&row| input.weight(row) > 0.0) else { continue };
+            self.load(input, block, counted);
             for index in 0..self.formulas.len() {
                 let formula = self.renumbered.as_ref().map_or(self.formulas[index], |trees| &trees[index]);
                 visit(index, formula, &self.sample, start);
@@ -144,12 +140,16 @@ impl<'a, T: Real> Blocks<'a, T> {
         self.visit(input, |index, formula, sample, _| errors[index] += machine.error(formula, sample));
     }
 
-    fn load(&mut self, input: Input, rows: Range<usize>) {
+    /// A formula may be undefined on a row without weight, so a `counted` row stands in for those.
+    fn load(&mut self, input: Input, rows: Range<usize>, counted: usize) {
         let Self { sample, used, .. } = self;
         sample.resize(rows.len());
         used.iter()
             .for_each(|&(place, column)| sample.fill_input(place, |values| input.x.read(column, rows.start, values)));
         sample.fill_target(|values| read(input.y, rows.start, values));
+        for ignored in rows.clone().filter(|&row| input.weights.is_some() && input.weight(row) == 0.0) {
+            sample.copy_row(counted - rows.start, ignored - rows.start);
+        }
         if input.weights.is_some() || matches!(sample.loss.kind(), LossKind::Relative) {
             let loss = sample.loss.clone();
             sample.set_scales(rows.map(|row| loss.row_scale(input.weight(row), input.y[row])));

@@ -34,5 +34,5 @@ pub use loss::{Loss, LossFunction, LossKind};
 pub use machine::Machine;
 pub use operator::Op;
 pub use sample::Sample;
-pub use token::{Token, Write, constants, is_formula, variables};
+pub use token::{Token, Write, columns_of, compact, constants, is_formula, variables};
 pub use vocabulary::Vocabulary;

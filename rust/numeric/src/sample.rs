@@ -79,6 +79,10 @@ impl<T: Real> Sample<T> {
         self.weighted = true;
     }
 
+    pub(crate) fn copy_row(&mut self, from: usize, to: usize) {
+        (0..self.columns.count()).for_each(|column| self.columns[column][to] = self.columns[column][from]);
+    }
+
     pub(crate) fn fill_input(&mut self, column: usize, write: impl FnOnce(&mut [T])) {
         self.fill(FIRST_INPUT + column, write);
     }

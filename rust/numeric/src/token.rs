@@ -46,6 +46,10 @@ impl Token {
         }
     }
 
+    pub fn tree(self) -> Tree {
+        Tree::from(&[self.node()][..])
+    }
+
     pub fn number(self) -> Option<f64> {
         match self {
             Self::Constant(value) | Self::Literal(value) => Some(value),
@@ -63,6 +67,30 @@ pub fn constants(nodes: &[Node]) -> impl Iterator<Item = usize> + Clone {
 /// The column of each variable, in reading order, repeats included.
 pub fn variables(nodes: &[Node]) -> impl Iterator<Item = usize> + Clone {
     nodes.iter().filter_map(|node| Some(node.symbol.checked_sub(FIRST_VARIABLE)? as usize))
+}
+
+/// The columns that any of the `formulas` reads, in rising order.
+pub fn columns_of<'a>(formulas: impl IntoIterator<Item = &'a [Node]>) -> Vec<usize> {
+    // A bit for each of the first columns, which spares sorting the variables of a whole population.
+    let (mut first, mut columns) = (0u64, Vec::new());
+    for column in formulas.into_iter().flat_map(variables) {
+        if column < 64 { first |= 1 << column } else { columns.push(column) }
+    }
+    columns.extend((0..64).filter(|column| first >> column & 1 == 1));
+    columns.sort_unstable();
+    columns.dedup();
+    columns
+}
+
+/// The formula that reads, for each of the rising `columns`, its place among them.
+pub fn compact(formula: &[Node], columns: &[usize]) -> Tree {
+    let mut tree = Tree::from(formula);
+    for node in tree.iter_mut() {
+        if let Token::Variable(column) = Token::of(node) {
+            *node = Token::Variable(columns.partition_point(|&other| other < column)).node();
+        }
+    }
+    tree
 }
 
 /// Whether `nodes`, which may come from a damaged file, is one whole formula.

@@ -14,6 +14,9 @@ pub(super) const BLUR: usize = 3;
 pub(super) const SAMPLED: usize = 4;
 pub(super) const INPUTS: usize = 7;
 
+/// The relative gap within which the Poisson deviance is summed as a series.
+const NEAR: f64 = 0.01;
+
 /// Moving the prediction by d changes the loss by about `stiffness*d**2 - 2*pull*d`.
 #[derive(Clone, Copy)]
 struct Shape<'a> {
@@ -76,8 +79,15 @@ fn shape<'a>(draft: &'a Draft<'a>, kind: &LossKind) -> Shape<'a> {
         LossKind::Poisson { floor } => {
             let mean = at_least(prediction, floor);
             let (gap, stiffness) = (y - mean, draft.one() / mean);
-            let deviance = (y * at_least(y * stiffness, 1e-30).apply(Op::Log) - gap) * 2.0;
-            towards_target(at_least(deviance, 0.0) + (mean - prediction) * (residual + gap) * stiffness, stiffness)
+            let direct = at_least(y * at_least(y * stiffness, 1e-30).apply(Op::Log) - gap, 0.0) * 2.0;
+            // Near the target that difference cancels, and its series takes over.
+            let ratio = at_least(gap * stiffness, -NEAR).combine(Op::Min, draft.number(NEAR));
+            let series = [15.0, -10.0, 6.0, -3.0, 1.0]
+                .into_iter()
+                .fold(draft.number(-1.0 / 21.0), |sum, divisor| sum * ratio + 1.0 / divisor);
+            let is_near = (draft.number(NEAR) - ratio.apply(Op::Abs)).apply(Op::Step);
+            let deviance = is_near * series * ratio * gap + (draft.one() - is_near) * direct;
+            towards_target(deviance + (mean - prediction) * (residual + gap) * stiffness, stiffness)
         }
         LossKind::Logistic => {
             let odds = (-prediction.apply(Op::Abs)).apply(Op::Exp);

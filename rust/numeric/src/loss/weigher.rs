@@ -28,6 +28,17 @@ impl<T: Real> Weigher<T> {
     /// The scales and the scaled residuals of the least squares that approximate the loss, both padded.
     pub fn approximate(&mut self, predictions: &[T], sample: &Sample<T>, rows: Range<usize>) -> [&[T]; 2] {
         self.run(true, predictions, sample, rows);
+        // A loss such as sqrt(abs(r)) has no slope where a row is met exactly. That row then pulls at nothing.
+        let residuals = &self.outputs[2];
+        if matches!(sample.loss.kind(), LossKind::Expression(_))
+            && !self.outputs[1].iter().chain(residuals).fold(true, |all, &value| all & value.into().is_finite())
+        {
+            for row in 0..residuals.len() {
+                if !(self.outputs[1][row].into() + self.outputs[2][row].into()).is_finite() {
+                    (self.outputs[1][row], self.outputs[2][row]) = (T::default(), T::default());
+                }
+            }
+        }
         [self.scales(), self.outputs.padded(2)]
     }
 

@@ -6,13 +6,17 @@
 //! as such.
 
 mod arena;
+mod exact;
 mod functions;
 mod regroup;
 mod rules;
 mod slope;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod write;
 
 pub use arena::{Algebra, Hashes, Keep, Part};
+pub use exact::Exact;
+pub use terms::terms;
 pub use write::Style;

@@ -4,7 +4,7 @@ use parsimon_numeric::{Op, Token, Write};
 use parsimon_tree::Tree;
 
 use super::arena::{Algebra, Form, Id, ONE, Part, Span};
-use crate::exact::Exact;
+use crate::algebra::Exact;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Style {

@@ -6,7 +6,7 @@ use parsimon_tree::Tree;
 use super::polish::{Draft, Reference};
 use super::whole::{self, Pace};
 use crate::algebra::Algebra;
-use crate::archive::{Crew, keep_front};
+use crate::search::archive::{Crew, keep_front};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
@@ -36,7 +36,7 @@ pub fn choose(mut drafts: Vec<Draft>, plainest: Draft, reference: &Reference, pa
     drafts.retain_mut(|draft| cut_off(draft, reference, &mut crew.local().0.algebra).is_some());
     whole::thin(&mut drafts, table, pace);
     // The unrounded constant is the measure of the others' losses, and no candidate.
-    let constant = Tree::from(&[Token::Constant(data.likelihood.constant).node()][..]);
+    let constant = Token::Constant(data.likelihood.constant).tree();
     let mut losses = whole::losses(drafts.iter().map(|draft| &draft.tree).chain([&constant]), reference, crew);
     let unit = losses.pop().unwrap_or(f64::NAN) / data.likelihood.total;
     let mut drafts: Vec<(Draft, f64)> = drafts.into_iter().zip(losses).filter(|(_, loss)| loss.is_finite()).collect();

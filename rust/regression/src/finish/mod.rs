@@ -18,9 +18,9 @@ use parsimon_tree::Tree;
 use polish::{Draft, Finisher, Reference};
 pub use whole::Pace;
 
-use crate::archive::Crew;
 use crate::problem::{Regression, Workspace};
-use crate::table::{Data, Table, Units};
+use crate::search::archive::Crew;
+use crate::table::{Data, Scaling, Table};
 
 /// How many of the best formulas are tidied.
 const TIDIED: usize = 6;
@@ -34,7 +34,7 @@ pub fn duration(table: &Table, threads: usize) -> Duration {
 /// The shortest of `formulas` that fits the first `rows` to the precision of the data, refitted.
 pub fn shortest_exact(table: &Table, mut formulas: Vec<Tree>, rows: usize, loss: &Loss) -> Option<Tree> {
     formulas.sort_by_key(|formula| formula.len());
-    let data: Data<f64> = table.data_for(&formulas, rows, loss, Units::Search);
+    let data: Data<f64> = table.data_for(&formulas, rows, loss, Scaling::Search);
     let (floor, mut fitter) = (data.likelihood.floor, Fitter::default());
     // With hardly more rows than constants, any form fits exactly.
     formulas.retain(|formula| formula.len() < 2 * data.sample.rows());

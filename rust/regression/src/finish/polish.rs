@@ -8,10 +8,10 @@ use parsimon_tree::{Node, Tree};
 
 use super::outliers::relief;
 use crate::algebra::{Algebra, Part, Style};
+use crate::evidence::safety::{Hazards, doubt};
 use crate::knowledge::Shape;
 use crate::problem::{Regression, Workspace};
-use crate::safety::{Hazards, doubt};
-use crate::table::{Data, Table, Units};
+use crate::table::{Data, Scaling, Table};
 
 /// An empirical formula is read, too: past this length, each node must also lower the error by twice this share.
 const READABLE: usize = 20;
@@ -32,13 +32,13 @@ pub struct Reference<'a, 'data> {
 
 impl<'a, 'data> Reference<'a, 'data> {
     pub fn new(table: &'a Table<'data>, problem: &'a Regression, formulas: &[Tree], loss: Loss) -> Self {
-        let data = table.data_for(formulas, table.rows(), &loss, Units::User);
+        let data = table.data_for(formulas, table.rows(), &loss, Scaling::User);
         Self {
             table,
             problem,
-            ranges: table.ranges(Units::User),
-            shape: Shape::new(table, Units::User, &problem.settings, problem.vocabulary),
-            centred: table.is_centred().then(|| table.data_for(formulas, table.rows(), &loss, Units::Search)),
+            ranges: table.ranges(Scaling::User),
+            shape: Shape::new(table, Scaling::User, &problem.settings, problem.vocabulary),
+            centred: table.is_centred().then(|| table.data_for(formulas, table.rows(), &loss, Scaling::Search)),
             loss,
             data,
         }
@@ -57,8 +57,7 @@ impl<'a, 'data> Reference<'a, 'data> {
             Some(0) => Token::Literal(best.round().clamp(low, high) + 0.0),
             _ => Token::Constant(best.clamp(low, high)),
         };
-        let (tree, mut machine) =
-            (fallback.cloned().unwrap_or_else(|| Tree::from(&[number.node()][..])), Machine::default());
+        let (tree, mut machine) = (fallback.cloned().unwrap_or_else(|| number.tree()), Machine::default());
         let is_best = tree[..] == [Token::Constant(best).node()];
         let error =
             if is_best { self.data.likelihood.total } else { machine.error(&tree, &self.data.sample).min(f64::MAX) };
@@ -118,7 +117,8 @@ impl<'a, 'data> Finisher<'a, 'data> {
         if let Some(centred) = &self.reference.centred {
             self.fitter.fit(&mut formula, &centred.sample, Effort::new(20, 1e-4))?;
         }
-        let (mut formula, prior) = (self.reference.table.convert(&formula, Units::User), &self.reference.problem.prior);
+        let (mut formula, prior) =
+            (self.reference.table.convert(&formula, Scaling::User), &self.reference.problem.prior);
         let fitted = self.fit(&formula);
         if fitted.is_some() || !(prior.binds_form() || prior.binds_shape()) {
             return fitted;
@@ -160,7 +160,7 @@ impl<'a, 'data> Finisher<'a, 'data> {
         let shown = is_sound.then(|| self.reference.shown(&tree, &mut self.workspace.algebra))??;
         let machine = &mut self.fitter.machine;
         let seen = if shown.len() > tree.len() { machine.error(&shown, &data.sample) } else { error };
-        let hazards = problem.hazards(&table.convert(&shown, Units::Search), self.workspace);
+        let hazards = problem.hazards(&table.convert(&shown, Scaling::Search), self.workspace);
         let description_length = self.reference.description_length(&shown, seen, hazards, machine);
         Some(Draft { tree, error, description_length, untidied: None })
     }

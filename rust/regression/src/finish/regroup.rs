@@ -5,7 +5,7 @@ use parsimon_tree::{Tree, subtree};
 
 use super::polish::{Draft, Finisher};
 use crate::algebra::{Algebra, Part, Style};
-use crate::description::Description;
+use crate::evidence::description::Description;
 
 /// What a constant counts as, in nats, when groupings are compared.
 const CONSTANT: f64 = 6.0;
@@ -22,7 +22,7 @@ impl Finisher<'_, '_> {
         }
         let mut expanded = draft.tree.clone();
         for _ in 0..6 {
-            let mut sites = crate::guided::terms(&expanded);
+            let mut sites = crate::algebra::terms(&expanded);
             let next =
                 sites.find_map(|site| self.rewrite(&expanded, site, |algebra, value| algebra.expand(value, |_| 0)));
             drop(sites);

@@ -6,8 +6,8 @@ use parsimon_numeric::fit::{Effort, Estimate};
 use parsimon_tree::Tree;
 
 use super::polish::{Draft, Finisher};
-use crate::exact::Exact;
-use crate::snap::Place;
+use crate::algebra::Exact;
+use crate::problem::snap::Place;
 
 /// A constant is never moved by more than this many variances.
 pub const MAX_CHI_SQUARED: f64 = 12.0;

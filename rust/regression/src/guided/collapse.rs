@@ -15,9 +15,10 @@ use super::factors::{Chances, MAX_FACTORS, draw_product};
 use super::guess::Guesses;
 use super::library::draw;
 use super::matching::{Joint, LEVER, project};
-use super::terms::{FAINT, terms, varying_term};
+use super::terms::{FAINT, varying_term};
 use super::varying_node;
 use super::view::View;
+use crate::algebra::terms;
 use crate::problem::{Regression, Workspace};
 
 const GUESSES: usize = 16;

@@ -8,8 +8,8 @@ use rand::RngExt;
 use rand::seq::IteratorRandom;
 
 use super::log_uniform;
+use crate::problem::snap::Place;
 use crate::problem::{Regression, Workspace};
-use crate::snap::Place;
 
 /// Removes one of the constants that matter least, and whatever hangs on it.
 pub struct Prune;

@@ -89,7 +89,7 @@ pub fn enumerate(
         seen: HashSet::new(),
         machine: Machine::default(),
     };
-    usable.iter().for_each(|&column| builder.offer(Tree::from(&[Token::Variable(column).node()][..])));
+    usable.iter().for_each(|&column| builder.offer(Token::Variable(column).tree()));
     let columns = 0..builder.len();
     if let Some(focus) = focus {
         builder.offer(focus.clone());

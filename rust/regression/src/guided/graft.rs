@@ -31,12 +31,12 @@ impl Variation<Regression> for Graft {
             (_, Some(own)) if !own.is_none() => (Joint::Add { offset: false }, own),
             _ => (joint, Dimension::NONE),
         };
-        let stock = &mut workspace.trees[0];
-        stock.assign(parent);
+        let host = &mut workspace.trees[0];
+        host.assign(parent);
         if self.replace {
             let typical = *workspace.fitter.machine.values(subtree(parent, site), &problem.data.sample).choose(rng)?;
-            stock.splice(parent, site, &[Token::Constant(typical.into()).node()]);
-            workspace.fitter.fit(stock, &problem.data.sample, Effort::new(0, 0.0))?;
+            host.splice(parent, site, &[Token::Constant(typical.into()).node()]);
+            workspace.fitter.fit(host, &problem.data.sample, Effort::new(0, 0.0))?;
         }
         let matching = Matching {
             library,
@@ -47,28 +47,28 @@ impl Variation<Regression> for Graft {
             monomials: problem.prior.monomials.as_ref(),
         };
         let (coefficient, mean) = matching.find(site, joint, rng, workspace)?;
-        let [stock, scion] = &workspace.trees;
-        let old = subtree(stock, site);
+        let [host, scion] = &workspace.trees;
+        let old = subtree(host, site);
         let line = |tree: &mut Tree, slope, offset| write_line(tree, slope, offset, |tree| tree.append(scion));
         match joint {
             Joint::Add { .. } if self.replace && (rng.random_bool(0.6) || !dimension.is_none()) => {
                 // The scion alone stands in for the constant, and takes its size unless that would need a wild slope.
                 let size = old[0].value;
                 let slope = if mean.abs() > 0.1 * (size / coefficient).abs() { size / mean } else { coefficient };
-                child.replace_with(stock, site, |child| line(child, slope, 0.0));
+                child.replace_with(host, site, |child| line(child, slope, 0.0));
             }
-            Joint::Add { offset } => child.replace_with(stock, site, |child| {
+            Joint::Add { offset } => child.replace_with(host, site, |child| {
                 child.append(old);
                 child.wrap(site, Op::Add, |child| {
                     line(child, coefficient, if offset { -coefficient * mean } else { 0.0 })
                 });
             }),
-            Joint::Scale => child.replace_with(stock, site, |child| {
+            Joint::Scale => child.replace_with(host, site, |child| {
                 child.append(old);
                 child.wrap(site, Op::Mul, |child| write_factor(scion, coefficient, mean, rng, child));
             }),
             Joint::Interact => {
-                child.assign(stock);
+                child.assign(host);
                 child.wrap(0, Op::Add, |child| {
                     child.call(Op::Mul, |child| {
                         child.append(old);

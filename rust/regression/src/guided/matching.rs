@@ -97,9 +97,9 @@ impl Matching<'_> {
 
 /// Sets the lever, and projects out of the residual whatever the formula's constants can already explain.
 pub fn project(sample: &Sample<f32>, rows: usize, site: usize, joint: Joint, workspace: &mut Workspace) {
-    let Workspace { fitter, projection, columns, trees: [stock, _], .. } = workspace;
-    let count = constants(stock).count();
-    fitter.machine.differentiate(stock, sample, Some(site));
+    let Workspace { fitter, projection, columns, trees: [host, _], .. } = workspace;
+    let count = constants(host).count();
+    fitter.machine.differentiate(host, sample, Some(site));
     fitter.machine.run(sample, 0..rows);
     let (outputs, scales) = fitter.machine.scaled_outputs(sample);
     let [residual, adjoint, value] = [0, 1, 2].map(|place| outputs.padded(count + place));

@@ -8,8 +8,10 @@ mod factors;
 mod focus;
 mod graft;
 mod guess;
+mod holes;
 mod library;
 mod matching;
+mod mending;
 mod pursuit;
 mod relax;
 mod stock;
@@ -21,7 +23,9 @@ pub use collapse::Collapse;
 pub use constants::{Jiggle, Prune};
 pub use focus::draw_focus;
 pub use graft::Graft;
+pub use holes::{Fill, HoleCrossover, Loosen};
 pub use library::Library;
+pub use mending::Mended;
 use parsimon_evolve::Rng;
 use parsimon_numeric::{Interval, Op, Token, Write, variables};
 use parsimon_tree::{Node, Tree, subtree};
@@ -29,7 +33,8 @@ pub use pursuit::Pursuit;
 use rand::RngExt;
 pub use relax::Relax;
 pub use stock::Stock;
-pub use terms::{Regroup, TermCrossover, WithIntercept, terms, varying_term};
+use terms::varying_term;
+pub use terms::{Regroup, TermCrossover, WithIntercept};
 
 /// Draws a node whose value varies with the row.
 fn varying_node(formula: &[Node], rng: &mut Rng) -> Option<usize> {
@@ -43,7 +48,7 @@ fn varying_node_below(formula: &[Node], root: usize, rng: &mut Rng) -> Option<us
 }
 
 /// Appends `slope` times what `write` appends, plus `offset`.
-pub fn write_line(tree: &mut Tree, slope: f64, offset: f64, write: impl FnOnce(&mut Tree)) {
+fn write_line(tree: &mut Tree, slope: f64, offset: f64, write: impl FnOnce(&mut Tree)) {
     let start = tree.len();
     write(tree);
     tree.wrap(start, Op::Mul, |tree| tree.leaf(Token::Constant(slope)));
@@ -56,6 +61,6 @@ fn hull(values: &[f32]) -> Interval {
     Interval::hull(values.iter().map(|&value| value.into()))
 }
 
-pub fn log_uniform(rng: &mut Rng, low: f64, high: f64) -> f64 {
+fn log_uniform(rng: &mut Rng, low: f64, high: f64) -> f64 {
     low * (high / low).powf(rng.random())
 }

@@ -17,8 +17,8 @@ use super::terms::{FAINT, varying_term};
 use super::view::View;
 use super::{log_uniform, write_line};
 use crate::knowledge::Dimensions;
+use crate::problem::snap::Place;
 use crate::problem::{Regression, Workspace};
-use crate::snap::Place;
 
 const MAX_TERMS: usize = 9;
 

@@ -8,8 +8,8 @@ use rand::RngExt;
 
 use super::factors::draw_product;
 use super::log_uniform;
+use crate::problem::snap::Place;
 use crate::problem::{Regression, Workspace};
-use crate::snap::Place;
 
 /// Multiplies a product or two by a free power of each positive column.
 pub struct Relax;

@@ -27,7 +27,7 @@ impl Stock {
     /// With an empty library.
     pub fn new(columns: &[usize], ranges: &[Interval], prior: &Prior) -> Self {
         let is_positive = |column: usize| ranges[column].low > 0.0 && columns.binary_search(&column).is_ok();
-        let tree = |&column: &usize| Tree::from(&[Token::Variable(column).node()][..]);
+        let tree = |&column: &usize| Token::Variable(column).tree();
         let mut groups = Vec::new();
         if let (Some(monomials), Some(dimensions)) = (&prior.monomials, &prior.dimensions) {
             groups.extend(columns.iter().filter(|&&column| dimensions.columns[column].is_none()).map(tree));

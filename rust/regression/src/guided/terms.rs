@@ -6,19 +6,11 @@ use parsimon_tree::{Node, Tree, subtree};
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
-use crate::algebra::Style;
+use crate::algebra::{Style, terms};
 use crate::problem::Regression;
 
 /// A new weight starts here: near enough to zero to change nothing, and not zero, so that its term is kept.
 pub const FAINT: f64 = 1e-6;
-
-/// The positions of the terms of the outermost sum.
-pub fn terms(formula: &[Node]) -> impl Iterator<Item = usize> + Clone {
-    let term_from = |start| {
-        (start..formula.len()).find(|&index| !matches!(Token::of(&formula[index]), Token::Call(Op::Add | Op::Sub)))
-    };
-    std::iter::successors(term_from(0), move |&term| term_from(term + formula[term].size as usize))
-}
 
 pub fn varying_term(formula: &[Node], rng: &mut Rng) -> Option<usize> {
     terms(formula).filter(|&term| !formula[term].is_leaf()).choose(rng)

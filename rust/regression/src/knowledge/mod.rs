@@ -1,13 +1,11 @@
-//! What the user knows before the search, as checks on a formula and as ways to make formulas that pass them.
+//! What the user knows before the search, as checks on a formula.
 //!
-//! Units, limits and a template bind a formula's form, so a child is checked before it is fitted. Monotonicity, bounds
+//! Scaling, limits and a template bind a formula's form, so a child is checked before it is fitted. Monotonicity, bounds
 //! and the number of constants depend on the fit, so they are checked after it, and again after each step of finishing.
 
 mod costs;
 mod dimensions;
-mod holes;
 mod limits;
-mod mending;
 mod monomials;
 mod probes;
 mod proof;
@@ -19,10 +17,8 @@ mod template;
 use std::borrow::Cow;
 
 use costs::Costs;
-pub use dimensions::Dimensions;
-pub use holes::{Fill, HoleCrossover, Loosen};
+pub use dimensions::{Dimensions, PURE, Unit};
 use limits::Limits;
-pub use mending::Mended;
 pub use monomials::Monomials;
 use parsimon_numeric::{Definitions, Interval, Loss, LossKind, constants};
 use parsimon_tree::Node;

@@ -1,6 +1,6 @@
 //! Proofs over a box, by interval arithmetic and a little bisection. What cannot be proved counts as false.
 
-use parsimon_numeric::{Bounds, Interval, Token, variables};
+use parsimon_numeric::{Bounds, Interval, columns_of, compact, variables};
 use parsimon_tree::{Node, Tree};
 
 use crate::algebra::Algebra;
@@ -24,15 +24,8 @@ pub struct Prover<'a> {
 impl<'a> Prover<'a> {
     /// For a formula of built-in operators.
     pub fn new(formula: &[Node], ranges: &[Interval], algebra: &'a mut Algebra) -> Self {
-        let mut columns: Vec<usize> = variables(formula).collect();
-        columns.sort_unstable();
-        columns.dedup();
-        let mut formula = Tree::from(formula);
-        for node in formula.iter_mut() {
-            if let Token::Variable(column) = Token::of(node) {
-                *node = Token::Variable(columns.partition_point(|&other| other < column)).node();
-            }
-        }
+        let columns = columns_of([formula]);
+        let formula = compact(formula, &columns);
         let whole = columns.iter().map(|&column| ranges[column]).collect();
         Self { formula, slopes: vec![None; columns.len()], columns, whole, algebra, bounds: Bounds::default() }
     }

@@ -3,8 +3,8 @@
 use parsimon_numeric::fit::{Estimate, Fitter};
 use parsimon_tree::Node;
 
-use crate::exact::Exact;
-use crate::snap::Place;
+use crate::algebra::Exact;
+use crate::problem::snap::Place;
 
 /// The rise in the error, in residual variances, within which a constant may be an exact number, and the rise that
 /// dropping it must cost for that to be no coincidence.

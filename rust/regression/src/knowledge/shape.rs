@@ -11,7 +11,7 @@ use super::dimensions::{Dimensions, PURE};
 use super::proof::Prover;
 use crate::Settings;
 use crate::algebra::Algebra;
-use crate::table::{Table, Units};
+use crate::table::{Scaling, Table};
 
 /// In the search's units or in the user's.
 pub struct Shape {
@@ -24,7 +24,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn new(table: &Table, units: Units, settings: &Settings, vocabulary: Vocabulary) -> Self {
+    pub fn new(table: &Table, scaling: Scaling, settings: &Settings, vocabulary: Vocabulary) -> Self {
         let (prior, bounds) = (table.prior.clone(), table.prior.bounds);
         // Of the pure numbers, only zero can be compared with a value that has a dimension.
         let may_have_dimension = |dimensions: &Dimensions| dimensions.is_strict && dimensions.target != PURE;
@@ -34,8 +34,8 @@ impl Shape {
             low: if can_clip(Op::Max, bounds.low) { f64::NEG_INFINITY } else { bounds.low },
             high: if can_clip(Op::Min, bounds.high) { f64::INFINITY } else { bounds.high },
         };
-        let [bounds, strict_bounds] = [bounds, strict].map(|range| table.target_range(range, units));
-        Self { ranges: table.ranges(units), bounds, strict_bounds, prior, max_length: settings.max_length }
+        let [bounds, strict_bounds] = [bounds, strict].map(|range| table.target_range(range, scaling));
+        Self { ranges: table.ranges(scaling), bounds, strict_bounds, prior, max_length: settings.max_length }
     }
 
     /// A fitted formula as it may be shown: as it is if it is proved to have the shape, or else cut off at the bounds.

@@ -12,7 +12,7 @@ use crate::knowledge::Prior;
 pub const MODERATE: Interval = Interval { low: 1e-7, high: 1e7 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Units {
+pub enum Scaling {
     User,
     Search,
 }
@@ -61,21 +61,21 @@ impl Conversion {
         Self { shift, scale }
     }
 
-    pub fn apply(self, value: f64, units: Units) -> f64 {
-        if units == Units::Search { (value - self.shift) / self.scale } else { value }
+    pub fn apply(self, value: f64, scaling: Scaling) -> f64 {
+        if scaling == Scaling::Search { (value - self.shift) / self.scale } else { value }
     }
 
-    pub fn apply_to_range(self, range: Interval, units: Units) -> Interval {
-        Interval { low: self.apply(range.low, units), high: self.apply(range.high, units) }
+    pub fn apply_to_range(self, range: Interval, scaling: Scaling) -> Interval {
+        Interval { low: self.apply(range.low, scaling), high: self.apply(range.high, scaling) }
     }
 
-    /// Appends what `write` appends, converted into `units`.
-    pub fn write(self, units: Units, tree: &mut Tree, write: impl FnOnce(&mut Tree)) {
+    /// Appends what `write` appends, converted into `scaling`.
+    pub fn write(self, scaling: Scaling, tree: &mut Tree, write: impl FnOnce(&mut Tree)) {
         let start = tree.len();
         write(tree);
-        let steps = match units {
-            Units::Search => [(Op::Sub, self.shift, 0.0), (Op::Div, self.scale, 1.0)],
-            Units::User => [(Op::Mul, self.scale, 1.0), (Op::Add, self.shift, 0.0)],
+        let steps = match scaling {
+            Scaling::Search => [(Op::Sub, self.shift, 0.0), (Op::Div, self.scale, 1.0)],
+            Scaling::User => [(Op::Mul, self.scale, 1.0), (Op::Add, self.shift, 0.0)],
         };
         for (op, number, _) in steps.into_iter().filter(|(_, number, neutral)| number != neutral) {
             tree.wrap(start, op, |tree| tree.leaf(Token::Constant(number)));

@@ -7,9 +7,9 @@ mod survey;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-pub use conversion::Units;
+pub use conversion::Scaling;
 use conversion::{Conversion, Leeway, MODERATE};
-use parsimon_evolve::stream;
+use parsimon_evolve::{Workers, stream};
 use parsimon_numeric::batch::Input;
 use parsimon_numeric::{Definitions, Interval, Loss, LossKind, Real, Sample, Token, Write, variables};
 use parsimon_tree::{Node, Tree};
@@ -17,14 +17,16 @@ pub use rare::Rare;
 pub use survey::Survey;
 
 use crate::Job;
+use crate::evidence::likelihood::{Likelihood, reach};
 use crate::knowledge::Prior;
-use crate::likelihood::{Likelihood, reach};
 
 /// The most rows, and the most values, that are searched on.
 const MAX_ROWS: usize = 1 << 14;
 const MAX_VALUES: usize = 1 << 24;
 /// One row in so many is a rare one, as far as they last.
 const RARE_INTERVAL: usize = 8;
+/// Rows that one thread reads at a time. It is fixed, so that the threads change no sum.
+const PART: usize = 1 << 16;
 
 pub struct Table<'a> {
     pub input: Input<'a>,
@@ -98,13 +100,13 @@ impl<'a> Table<'a> {
         &self.prior.usable
     }
 
-    pub fn ranges(&self, units: Units) -> Vec<Interval> {
-        self.survey.ranges.iter().zip(&self.conversions).map(|(&range, by)| by.apply_to_range(range, units)).collect()
+    pub fn ranges(&self, scaling: Scaling) -> Vec<Interval> {
+        self.survey.ranges.iter().zip(&self.conversions).map(|(&range, by)| by.apply_to_range(range, scaling)).collect()
     }
 
     /// A range of the target, given in the user's units.
-    pub fn target_range(&self, range: Interval, units: Units) -> Interval {
-        self.target.apply_to_range(range, units)
+    pub fn target_range(&self, range: Interval, scaling: Scaling) -> Interval {
+        self.target.apply_to_range(range, scaling)
     }
 
     /// Whether the user's units are too badly conditioned to fit in from afar.
@@ -121,31 +123,51 @@ impl<'a> Table<'a> {
         (0..rows).map(move |place| (self.order[place], counts[usize::from(is_rare(place))]))
     }
 
+    /// The results of `work` on each part of the whole table, in order. It is also told where the part begins.
+    pub fn scan<R: Send>(
+        &self,
+        crew: &mut Workers<impl Default + Send>,
+        work: impl Fn(Input, usize) -> R + Sync,
+    ) -> Vec<R> {
+        let rows = self.input.rows();
+        let mut results = Vec::from_iter((0..rows).step_by(PART).map(|start| (start, None)));
+        crew.for_each(results.iter_mut(), |(start, result), _| {
+            *result = Some(work(self.input.slice(*start..rows.min(*start + PART)), *start));
+        });
+        results.into_iter().filter_map(|(_, result)| result).collect()
+    }
+
     /// The first `rows` rows.
-    pub fn data<T: Real>(&self, rows: usize, loss: &Loss, units: Units) -> Data<T> {
-        self.gather(rows, loss, units, |_| true)
+    pub fn data<T: Real>(&self, rows: usize, loss: &Loss, scaling: Scaling) -> Data<T> {
+        self.gather(rows, loss, scaling, |_| true)
     }
 
     /// The same, with only the columns that `formulas` read. On a wide table that is far less work.
-    pub fn data_for<T: Real>(&self, formulas: &[Tree], rows: usize, loss: &Loss, units: Units) -> Data<T> {
+    pub fn data_for<T: Real>(&self, formulas: &[Tree], rows: usize, loss: &Loss, scaling: Scaling) -> Data<T> {
         let read: HashSet<usize> = formulas.iter().flat_map(|formula| variables(formula)).collect();
-        self.gather(rows, loss, units, |column| read.contains(&column))
+        self.gather(rows, loss, scaling, |column| read.contains(&column))
     }
 
-    fn gather<T: Real>(&self, rows: usize, loss: &Loss, units: Units, is_wanted: impl Fn(usize) -> bool) -> Data<T> {
+    fn gather<T: Real>(
+        &self,
+        rows: usize,
+        loss: &Loss,
+        scaling: Scaling,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Data<T> {
         let order = &self.order[..rows];
         let mut sample = Sample::new(self.conversions.len(), rows);
         for (column, conversion) in self.conversions.iter().enumerate().filter(|&(column, _)| is_wanted(column)) {
-            sample.set_input(column, order.iter().map(|&row| conversion.apply(self.input.x.get(row, column), units)));
+            sample.set_input(column, order.iter().map(|&row| conversion.apply(self.input.x.get(row, column), scaling)));
         }
-        let targets: Vec<f64> = order.iter().map(|&row| self.target.apply(self.input.y[row], units)).collect();
-        let (unit, size) = if units == Units::User { (1.0, self.target.scale) } else { (self.target.scale, 1.0) };
+        let targets: Vec<f64> = order.iter().map(|&row| self.target.apply(self.input.y[row], scaling)).collect();
+        let (unit, size) = if scaling == Scaling::User { (1.0, self.target.scale) } else { (self.target.scale, 1.0) };
         let scales = self.scales(&targets, loss, size);
 
         sample.set_target(targets.iter().copied());
         scales.iter().for_each(|scales| sample.set_scales(scales.iter().copied()));
         (sample.loss, sample.definitions) = (loss.rescaled(unit, size), self.definitions.clone());
-        if let Some(reach) = (!loss.is_quadratic()).then(|| reach(&targets)).flatten() {
+        if let Some((reach, _)) = (!loss.is_quadratic()).then(|| reach(&targets)).flatten() {
             sample.loss = sample.loss.tempered(reach);
         }
         let likelihood = Likelihood::new::<T>(&sample.loss, &targets, scales.as_deref(), self.survey.precision);
@@ -170,11 +192,11 @@ impl<'a> Table<'a> {
         Some(scales.iter().map(|scale| scale / if norm > 0.0 { norm } else { 1.0 }).collect())
     }
 
-    /// The formula that computes the same in `units` as this one does in the other units.
-    pub fn convert(&self, formula: &[Node], units: Units) -> Tree {
-        let other = if units == Units::User { Units::Search } else { Units::User };
+    /// The formula that computes the same in `scaling` as this one does in the other units.
+    pub fn convert(&self, formula: &[Node], scaling: Scaling) -> Tree {
+        let other = if scaling == Scaling::User { Scaling::Search } else { Scaling::User };
         let (mut converted, mut next) = (Tree::default(), Tree::default());
-        self.target.write(units, &mut converted, |tree| tree.append(formula));
+        self.target.write(scaling, &mut converted, |tree| tree.append(formula));
         for index in (0..converted.len()).rev() {
             if let Token::Variable(column) = Token::of(&converted[index])
                 && self.conversions[column] != Conversion::NONE

@@ -1,13 +1,13 @@
 //! Rare rows: the few that a formula fitted on a sample gets badly wrong. Samples then hold more than their share of
 //! them, at a weight that is less to match, so the loss stays what it was and a small region gets enough rows to fit.
 
+use parsimon_evolve::Workers;
 use parsimon_numeric::batch::{Blocks, Input};
 use parsimon_numeric::{Loss, Machine, Token};
 use parsimon_tree::{Node, mix};
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_ROWS, RARE_INTERVAL, Table};
-use crate::archive::Crew;
 
 const KEPT: usize = MAX_ROWS / RARE_INTERVAL;
 /// A row is rare if its loss is this many times the usual one, which Gaussian noise reaches once in 10^8 rows.
@@ -16,8 +16,6 @@ const UNUSUAL: f64 = 40.0;
 const MATTERS: f64 = 0.1;
 /// The rows that the usual loss is judged on.
 const GLIMPSE: usize = 4096;
-/// Rows that one thread reads at a time. It is fixed, so that the threads change no sum.
-const PART: usize = 1 << 16;
 
 /// Of the rare rows, those with the least hashes: a random sample that also tells their number, and can be merged.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,18 +49,8 @@ impl Rare {
 }
 
 impl Table<'_> {
-    /// The results of `work` on each part of the whole table, in order. It is also told where the part begins.
-    pub fn scan<R: Send>(&self, crew: &mut Crew, work: impl Fn(Input, usize) -> R + Sync) -> Vec<R> {
-        let rows = self.input.rows();
-        let mut results = Vec::from_iter((0..rows).step_by(PART).map(|start| (start, None)));
-        crew.for_each(results.iter_mut(), |(start, result), _| {
-            *result = Some(work(self.input.slice(*start..rows.min(*start + PART)), *start));
-        });
-        results.into_iter().filter_map(|(_, result)| result).collect()
-    }
-
     /// The rare rows of a formula in the user's units, if they matter.
-    pub fn audit(&self, formula: &[Node], loss: &Loss, crew: &mut Crew) -> Option<Rare> {
+    pub fn audit(&self, formula: &[Node], loss: &Loss, crew: &mut Workers<impl Default + Send>) -> Option<Rare> {
         let each_loss = |formula: &[Node], part: Input, visit: &mut dyn FnMut(usize, f64)| {
             let (formulas, mut machine) = ([formula], Machine::default());
             Blocks::<f64>::new(&formulas, part.x.width(), loss, &self.definitions).visit(

@@ -97,6 +97,21 @@ impl Survey {
         let has_zero_target = (0..input.rows()).any(|row| input.y[row] == 0.0 && input.weight(row) > 0.0);
         Ok(Self { counted, ranges, target, has_zero_target, usable, precision: precision(input), fingerprint })
     }
+
+    /// Widens the ranges to held-out rows, so that what is proved about a formula holds there too.
+    pub fn with_validation(mut self, validation: Input) -> Result<Self, Error> {
+        let other = Self::new(validation)?;
+        if other.ranges.len() != self.ranges.len() {
+            return Err(Error::Table("the validation data need the same columns as the training data".into()));
+        }
+        for (range, other) in
+            self.ranges.iter_mut().chain([&mut self.target]).zip(other.ranges.iter().chain([&other.target]))
+        {
+            *range = Interval::hull([range.low, range.high, other.low, other.high]);
+        }
+        self.has_zero_target |= other.has_zero_target;
+        Ok(Self { fingerprint: mix(self.fingerprint, other.fingerprint), ..self })
+    }
 }
 
 fn precision(input: Input) -> f64 {

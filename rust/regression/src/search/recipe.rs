@@ -8,8 +8,11 @@ use parsimon_evolve::vary::{
 };
 use parsimon_evolve::{Algorithm, Limits};
 
-use crate::guided::{Bend, Collapse, Graft, Jiggle, Prune, Pursuit, Regroup, Relax, TermCrossover, WithIntercept};
-use crate::knowledge::{Fill, HoleCrossover, Loosen, Mended, Prior};
+use crate::guided::{
+    Bend, Collapse, Fill, Graft, HoleCrossover, Jiggle, Loosen, Mended, Prune, Pursuit, Regroup, Relax, TermCrossover,
+    WithIntercept,
+};
+use crate::knowledge::Prior;
 use crate::problem::Regression;
 use crate::{Guided, Method, Settings, Textbook};
 

@@ -6,7 +6,7 @@ use parsimon_numeric::{Dimension, Op, Token, UnitRule, Write, variables};
 use parsimon_tree::{Node, Tree, subtree};
 use rand::RngExt;
 
-use super::dimensions::{Dimensions, PURE, Unit};
+use crate::knowledge::{Dimensions, PURE, Unit};
 use crate::problem::Regression;
 
 /// A constant that is there to carry a unit starts here, since a factor of exactly 1 would vanish.

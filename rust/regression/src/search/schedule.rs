@@ -18,7 +18,7 @@ const ROWS_WHEN_STALLED: f64 = 900_000.0;
 const GROWTH_INTERVAL: u64 = 12;
 /// The front has stalled when its standing has not improved by this share for so many generations.
 const PROGRESS: f64 = 0.02;
-const PATIENCE: u64 = 20;
+const STALL: u64 = 20;
 /// Approximations this close go on improving for ever, and seldom turn into the law. They must gain this much outright.
 const CLOSE: f64 = -7.0;
 const PROGRESS_WHEN_CLOSE: f64 = 1.2;
@@ -91,7 +91,7 @@ impl Stage {
         if standing < self.standing - progress {
             (self.standing, self.idle) = (standing, 0);
         }
-        let stalled = self.idle >= PATIENCE;
+        let stalled = self.idle >= STALL;
         let wanted = share * if stalled { ROWS_WHEN_STALLED } else { ROWS_WHILE_MOVING };
         if self.rows < all_rows && self.age >= GROWTH_INTERVAL && wanted > self.rows as f64 {
             *self = self.doubled(all_rows);

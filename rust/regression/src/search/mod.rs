@@ -1,5 +1,13 @@
 //! Takes one island through its generations and stages.
 
+pub mod archive;
+mod audit;
+mod baseline;
+mod noise;
+mod recipe;
+pub mod schedule;
+pub mod validation;
+
 use std::time::{Duration, Instant};
 
 use parsimon_evolve::{Algorithm, Individual, Interrupted, Poll, Workers, stream};
@@ -7,29 +15,28 @@ use parsimon_numeric::Loss;
 use parsimon_numeric::fit::Effort;
 use parsimon_tree::Tree;
 
-use crate::archive::{Crew, best_of, leaders};
-use crate::baseline::linear_models;
-use crate::budget::Goal;
+use self::archive::{Crew, best_of, leaders};
+use self::baseline::linear_models;
+use self::schedule::{Stage, Turn};
+use crate::evidence::safety::LAWLIKE;
 use crate::finish::{self, Front, Pace};
 use crate::guided::draw_focus;
 use crate::knowledge::Monomials;
 use crate::problem::Regression;
-use crate::safety::LAWLIKE;
-use crate::schedule::{Stage, Turn};
-use crate::state::Island;
-use crate::table::{Data, Table, Units, most_rows};
-use crate::{Error, Job, initial, noise, recipe, validation};
+use crate::request::initial;
+use crate::run::budget::Goal;
+use crate::run::state::Island;
+use crate::table::{Data, Scaling, Table, most_rows};
+use crate::{Error, Job};
 
 /// What scoring a formula costs besides its rows, in rows.
 const OVERHEAD: u64 = 500;
 /// Generations spent on shortening an exact formula.
 const ENCORE: u64 = 6;
-/// Units leave few ways to write a formula of up to this length, so it gets a third of them.
+/// Units leave few ways to write a formula of up to this length, so it gets a third of the encore.
 const BRIEF: usize = 20;
 /// Generations between two looks at the noise.
 const NOISE_INTERVAL: u64 = 6;
-/// The first generation that may look for rare rows. It happens again at each doubling.
-const FIRST_AUDIT: u64 = 16;
 
 pub struct Search<'a> {
     job: Job<'a>,
@@ -58,7 +65,7 @@ impl<'a> Search<'a> {
             island.archive.extend(problem.prior.monomials.iter().flat_map(Monomials::models));
             island.archive.retain(|model| problem.permits(model));
         }
-        island.immigrants = job.initial.iter().map(|formula| table.convert(formula, Units::Search)).collect();
+        island.immigrants = job.initial.iter().map(|formula| table.convert(formula, Scaling::Search)).collect();
         initial::check(job, table, problem, reference)?;
         Ok(search)
     }
@@ -162,45 +169,6 @@ impl<'a> Search<'a> {
         leaders(&self.problem, &island.run.population, fronts)
     }
 
-    /// `f32` cannot tell an exact formula from a very good one, so the leaders are tried in `f64`, and the shortest that
-    /// passes on every row. Returns a turn if rare rows refute it.
-    fn look_for_exact(&mut self) -> Option<Turn> {
-        let shortest = self.island.exact.map_or(usize::MAX, |(length, _)| length);
-        let (mut formulas, data) = (self.leaders(&self.island, 1), &self.problem.data);
-        let machine = &mut self.crew.local().0.fitter.machine;
-        let mut is_close = |formula: &Tree| {
-            self.job.settings.guided().is_none() || machine.error(formula, &data.sample) <= 10.0 * data.likelihood.floor
-        };
-        formulas.retain(|formula| formula.len() < shortest && is_close(formula));
-        let rows = self.table.rows().min(data.sample.rows().max(1024));
-        let formula = finish::shortest_exact(&self.table, formulas, rows, &self.loss())?;
-        let is_unproven = self.island.exact.is_none() && rows < self.job.survey.counted;
-        let refuted = is_unproven.then(|| self.audit(&formula)).flatten();
-        self.island.exact = refuted.is_none().then_some((formula.len(), self.island.run.generation));
-        refuted
-    }
-
-    /// Now and then, once the search has done more work than the look will take.
-    fn audit_champion(&mut self) -> Option<Turn> {
-        let (Island { run, stage, work, champion, .. }, rows) = (&self.island, self.job.survey.counted);
-        let is_due = run.generation >= FIRST_AUDIT && run.generation.is_power_of_two() && *work >= rows as u64;
-        let formula = champion.as_ref().filter(|_| is_due && 8 * stage.rows <= rows)?.1.clone();
-        self.audit(&formula)
-    }
-
-    /// Brings the rare rows of `formula` into the samples. If they were there already, the sample must be too small.
-    fn audit(&mut self, formula: &Tree) -> Option<Turn> {
-        let found = self.table.audit(&self.table.convert(formula, Units::User), &self.loss(), &mut self.crew)?;
-        let Island { rare, stage, .. } = &mut self.island;
-        let known = rare.count();
-        rare.add(found.rows());
-        *stage = match rare.count() > 1.2 * known {
-            true => stage.continued(stage.rows, stage.is_relative),
-            false => stage.doubled(self.table.rows()),
-        };
-        Some(Turn::Resample)
-    }
-
     /// Moves to the next stage if it is time.
     fn advance(&mut self) -> Option<Turn> {
         let Island { run, stage, history, .. } = &mut self.island;
@@ -223,14 +191,15 @@ impl<'a> Search<'a> {
         if turn == Turn::Resample {
             (self.table, self.reference, self.problem) = prepare(&self.job, &self.island);
         } else if stage.is_relative != before.is_relative {
-            self.reference = self.table.data(self.table.rows(), &loss, Units::Search);
+            self.reference = self.table.data(self.table.rows(), &loss, Scaling::Search);
             self.island.validated = None;
+            self.validate();
         }
         (self.island.archive, self.island.champion) = (self.harvest(1), None);
         let Island { run, immigrants, archive, focus, history, .. } = &mut self.island;
         let population = run.restart().into_iter().map(|individual| individual.tree);
         (self.problem.evidence, self.problem.data) =
-            (stage.evidence(), self.table.data(stage.rows, &loss, Units::Search));
+            (stage.evidence(), self.table.data(stage.rows, &loss, Scaling::Search));
         self.is_stocked &= !matches!(turn, Turn::Restart | Turn::Resample);
         match turn {
             Turn::Restart => {
@@ -275,7 +244,7 @@ pub fn is_solved(job: &Job, island: &Island) -> bool {
 
 fn prepare<'a>(job: &Job<'a>, island: &Island) -> (Table<'a>, Data<f32>, Regression) {
     let table = Table::new(job, island.run.seed, &island.rare);
-    let reference = table.data(table.rows(), &job.loss(island.stage.is_relative), Units::Search);
+    let reference = table.data(table.rows(), &job.loss(island.stage.is_relative), Scaling::Search);
     let problem = Regression::new(job, &table, &reference, &island.stage);
     (table, reference, problem)
 }

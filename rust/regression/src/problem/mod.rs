@@ -1,5 +1,8 @@
 //! Regression as a problem for the loop: what a formula may be, its normal form, and its objectives.
 
+mod scoring;
+pub mod snap;
+
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -12,14 +15,14 @@ use parsimon_numeric::{
 use parsimon_tree::{Grammar, Node, Tree, subtree};
 use rand::seq::IteratorRandom;
 
+use self::snap::Snapper;
 use crate::algebra::{Algebra, Hashes, Part, Style};
-use crate::description::Description;
+use crate::evidence::description::Description;
+use crate::evidence::safety::{Hazards, Safety};
 use crate::guided::{Library, Stock};
 use crate::knowledge::{Prior, Probes, Shape};
-use crate::safety::{Hazards, Safety};
-use crate::schedule::Stage;
-use crate::snap::Snapper;
-use crate::table::{Data, Table, Units};
+use crate::search::schedule::Stage;
+use crate::table::{Data, Scaling, Table};
 use crate::{Job, Settings};
 
 pub struct Regression {
@@ -63,8 +66,8 @@ pub struct Workspace {
 impl Regression {
     /// `reference` is the table's largest sample. The libraries start empty.
     pub fn new(job: &Job, table: &Table, reference: &Data<f32>, stage: &Stage) -> Self {
-        let ranges = table.ranges(Units::Search);
-        let shape = Shape::new(table, Units::Search, &job.settings, job.vocabulary);
+        let ranges = table.ranges(Scaling::Search);
+        let shape = Shape::new(table, Scaling::Search, &job.settings, job.vocabulary);
         let whole = [table.usable().to_vec()];
         let scopes = job.prior.template.as_ref().map_or(&whole[..], |template| &template.holes);
         let size = |range: &Interval| (range.low.abs() + range.high.abs()) / 2.0;
@@ -79,7 +82,7 @@ impl Regression {
             probes: Probes::new(&shape),
             shape,
             stocks: scopes.iter().map(|columns| Stock::new(columns, &ranges, &job.prior)).collect(),
-            data: table.data(stage.rows, &job.loss(stage.is_relative), Units::Search),
+            data: table.data(stage.rows, &job.loss(stage.is_relative), Scaling::Search),
             evidence: stage.evidence(),
             bar: Vec::new(),
             ranges,
@@ -89,7 +92,7 @@ impl Regression {
     /// Each epoch has a library of its own, which adds variety where not every expression fits in.
     pub fn stock_library(&mut self, table: &Table, focus: Option<&Tree>, rng: &mut Rng) {
         if self.settings.guided().is_some_and(|guided| guided.grafting || guided.informed_seeds || guided.bending) {
-            let data = table.data(table.rows().min(Library::MAX_ROWS), &Loss::default(), Units::Search);
+            let data = table.data(table.rows().min(Library::MAX_ROWS), &Loss::default(), Scaling::Search);
             self.stocks.iter_mut().for_each(|stock| stock.fill(&data.sample, self.vocabulary, &self.prior, focus, rng));
         }
     }

@@ -3,12 +3,12 @@
 use parsimon_evolve::Run;
 use parsimon_evolve::checkpoint::Format;
 use parsimon_numeric::{is_formula, variables};
-use parsimon_tree::Tree;
+use parsimon_tree::{Tree, mix};
 use serde::{Deserialize, Serialize};
 
-use crate::schedule::Stage;
+use crate::search::schedule::Stage;
+use crate::search::validation::Validated;
 use crate::table::{Rare, most_rows};
-use crate::validation::Validated;
 use crate::{Error, Job, Settings};
 
 pub const FORMAT: Format = Format { kind: "regression", version: 1 };
@@ -33,6 +33,8 @@ pub struct State {
     pub(crate) settings: Settings,
     /// The fingerprint of the data.
     pub(crate) data: u64,
+    /// That of the initial formulas.
+    pub(crate) initial: u64,
     pub(crate) islands: Vec<Island>,
 }
 
@@ -61,6 +63,11 @@ pub struct Island {
 }
 
 impl State {
+    pub(crate) fn of(job: &Job, islands: &[Island]) -> Self {
+        let initial = job.initial.iter().map(Tree::fingerprint).fold(0, mix);
+        Self { settings: job.settings.clone(), data: job.survey.fingerprint, initial, islands: islands.to_vec() }
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         FORMAT.encode(self)
     }
@@ -73,9 +80,10 @@ impl State {
     pub(crate) fn check(&self, job: &Job, seed: Option<u64>) -> Result<(), Error> {
         let is_sound =
             || self.islands.len() == job.settings.islands && self.islands.iter().all(|island| island.is_sound(job));
-        let fault = if self.data != job.fingerprint {
+        let wanted = Self::of(job, &[]);
+        let fault = if self.data != wanted.data {
             "it was made from other data"
-        } else if self.settings != job.settings {
+        } else if self.settings != wanted.settings || self.initial != wanted.initial {
             "it was made with other settings; only the budgets and n_jobs may change"
         } else if !is_sound() {
             "it is damaged"

@@ -5,7 +5,7 @@ use parsimon_numeric::batch::{Blocks, Input};
 use parsimon_tree::Tree;
 use serde::{Deserialize, Serialize};
 
-use crate::table::{Table, Units};
+use crate::table::{Scaling, Table};
 
 /// The most rows that are looked at in each generation.
 const MAX_ROWS: usize = 4096;
@@ -28,7 +28,7 @@ pub fn improvement(
     best: Option<&Validated>,
     generation: u64,
 ) -> Option<Validated> {
-    let converted: Vec<Tree> = formulas.iter().map(|formula| table.convert(formula, Units::User)).collect();
+    let converted: Vec<Tree> = formulas.iter().map(|formula| table.convert(formula, Scaling::User)).collect();
     let (nodes, rows) = (Vec::from_iter(converted.iter().map(|tree| &tree[..])), held_out.spread(MAX_ROWS));
     let mut errors = vec![0.0; nodes.len()];
     Blocks::<f64>::new(&nodes, rows.x.width(), loss, &table.definitions).add_errors(rows, &mut errors);

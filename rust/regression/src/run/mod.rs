@@ -1,12 +1,17 @@
 //! A whole run: started or resumed, taken to its budget on one island or several, and finished.
 
+pub mod budget;
+mod fallback;
+pub mod islands;
+pub mod state;
+
 use parsimon_tree::mix;
 
-use crate::budget::{Budget, Goal};
+use self::budget::{Budget, Goal};
+use self::islands::Archipelago;
+use self::state::{Island, Record, State};
 use crate::finish::{Front, Pace};
-use crate::islands::Archipelago;
 use crate::search::Search;
-use crate::state::{Island, Record, State};
 use crate::{Error, Job};
 
 /// What a run needs from its caller, on the caller's own thread.
@@ -55,15 +60,14 @@ pub struct Outcome {
     pub sample: Option<Vec<(usize, f64)>>,
 }
 
-impl State {
-    pub(crate) fn of(job: &Job, islands: &[Island]) -> Self {
-        Self { settings: job.settings.clone(), data: job.fingerprint, islands: islands.to_vec() }
-    }
-}
-
 pub fn run(job: &Job, start: Start, budget: Budget, host: &mut impl Host) -> Result<Outcome, Error> {
+    let mut job = job.clone();
+    job.fallback = fallback::find(&job)?;
+    let job = &job;
     let (mut search, others) = begin(job, start)?;
-    let end = budget.deadline.map(|deadline| deadline.checked_sub(search.time_to_finish()).unwrap_or(deadline));
+    let end = budget.deadline.map(|deadline| {
+        deadline.checked_sub(search.time_to_finish() + Archipelago::time_to_gather(job)).unwrap_or(deadline)
+    });
     let state = if others.is_empty() {
         let goal = budget.goal(&search.island);
         search.run((goal, end), host, Host::must_stop, |host, search| {

@@ -6,14 +6,14 @@ use parsimon_tree::Tree;
 use crate::algebra::Algebra;
 use crate::knowledge::Shape;
 use crate::problem::Regression;
-use crate::table::{Data, Table, Units};
+use crate::table::{Data, Scaling, Table};
 use crate::{Error, Job};
 
 /// `reference` is the table's largest sample.
 pub fn check(job: &Job, table: &Table, problem: &Regression, reference: &Data<f32>) -> Result<(), Error> {
     for (index, formula) in job.initial.iter().enumerate() {
         let refuse = |fault| Err(Error::Setting(format!("initial formula {index} {fault}")));
-        let mut normal = table.convert(formula, Units::Search);
+        let mut normal = table.convert(formula, Scaling::Search);
         if formula.len() > job.settings.max_length {
             return refuse(format!("has {} nodes, which is more than max_length", formula.len()));
         } else if !Machine::default().error(&normal, &reference.sample).is_finite() {
@@ -29,7 +29,7 @@ pub fn check(job: &Job, table: &Table, problem: &Regression, reference: &Data<f3
 
 /// How a formula, as it is written, goes against the knowledge that the user has given.
 fn conflict(job: &Job, table: &Table, formula: &Tree) -> Option<String> {
-    let (prior, shape) = (&job.prior, Shape::new(table, Units::User, &job.settings, job.vocabulary));
+    let (prior, shape) = (&job.prior, Shape::new(table, Scaling::User, &job.settings, job.vocabulary));
     if job.settings.knowledge.parameters().is_empty() {
         None
     } else if prior.template.as_ref().is_some_and(|template| !template.is_filled_by(formula, |_| true)) {

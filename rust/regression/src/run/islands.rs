@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 use parsimon_evolve::checkpoint::Format;
 use serde::{Deserialize, Serialize};
 
-use crate::budget::{Budget, Goal};
-use crate::driver::{Host, Progress};
 use crate::finish::Pace;
+use crate::run::budget::{Budget, Goal};
+use crate::run::state::{Island, Record, State};
+use crate::run::{Host, Progress};
 use crate::search::{Search, is_solved};
-use crate::state::{Island, Record, State};
+use crate::table::most_rows;
 use crate::{Error, Job};
 
 /// Generations between two migrations.
@@ -33,6 +34,9 @@ struct Leg {
 impl Leg {
     fn run(self, job: &Job, mut must_stop: impl FnMut() -> bool) -> Result<Island, Error> {
         let end = Instant::now() + self.time.min(LEG);
+        if must_stop() {
+            return Ok(self.island);
+        }
         let mut search = Search::resume(job, self.island)?;
         search.run((self.goal, Some(end)), &mut must_stop, |must_stop| must_stop(), |_, _| ());
         Ok(search.island)
@@ -63,6 +67,11 @@ impl<'a> Archipelago<'a> {
         Self { job: job.clone(), goals: islands.iter().map(|island| budget.goal(island)).collect(), islands }
     }
 
+    /// Roughly what it takes to refit the best formulas of all but the first island.
+    pub fn time_to_gather(job: &Job) -> Duration {
+        Duration::from_micros(((job.settings.islands - 1) * (500 + most_rows(job)) / job.threads.min(4)) as u64)
+    }
+
     /// An island that has met its goal or solved the problem ends the run, once the others have reached the migration.
     pub fn run(&mut self, end: Option<Instant>, host: &mut impl Host) -> Result<(), Error> {
         loop {
@@ -85,14 +94,16 @@ impl<'a> Archipelago<'a> {
             }
             let time = left();
             let leg = |place: usize, time| Leg { island: self.islands[place].clone(), goal: goal(place), time };
-            let arrived: Result<Vec<Island>, Error> =
-                match host.dispatch(&|| moving.iter().map(|&place| FORMAT.encode(&leg(place, time))).collect()) {
-                    Some(results) => results.iter().map(|bytes| decode(bytes)).collect(),
-                    None => moving
-                        .iter()
-                        .map(|&place| leg(place, time / moving.len() as u32).run(&self.job, || host.must_stop()))
-                        .collect(),
-                };
+            let arrived = match host
+                .dispatch(&|| moving.iter().map(|&place| FORMAT.encode(&leg(place, time))).collect())
+            {
+                Some(results) => results.iter().map(|bytes| decode(bytes)).collect(),
+                None => {
+                    let turns = (0..).zip(&moving).take_while(|&(turn, _)| turn == 0 || !left().is_zero());
+                    let run = |(_, &place)| leg(place, time / moving.len() as u32).run(&self.job, || host.must_stop());
+                    turns.map(run).collect::<Result<Vec<Island>, Error>>()
+                }
+            };
             moving.iter().zip(arrived?).for_each(|(&place, island)| self.islands[place] = island);
             host.keep(&|| State::of(&self.job, &self.islands));
             host.show(Progress::of(&self.islands, &self.goals[0]), &mut || {
@@ -102,13 +113,18 @@ impl<'a> Archipelago<'a> {
     }
 
     /// The newcomers wait in the archive, which joins a population only once that has stalled. So the islands stay apart.
+    /// A search without restarts takes them in at once.
     fn migrate(&mut self) {
         let mut emigrants: Vec<Vec<_>> =
             self.islands.iter().map(|island| island.treasures().take(MAX_EMIGRANTS).cloned().collect()).collect();
         emigrants.rotate_right(1);
         for (island, formulas) in self.islands.iter_mut().zip(emigrants) {
-            island.archive.truncate(MAX_EMIGRANTS);
-            island.archive.extend(formulas);
+            if self.job.settings.guided().is_some_and(|guided| guided.restarts) {
+                island.archive.truncate(MAX_EMIGRANTS);
+                island.archive.extend(formulas);
+            } else {
+                island.immigrants.extend(formulas.into_iter().rev().take(self.job.settings.population_size / 2));
+            }
             island.migrations += 1;
         }
     }

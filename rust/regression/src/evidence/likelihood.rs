@@ -4,7 +4,7 @@
 //! variance that a formula leaves unexplained. Under any other loss, an error counts as the share that is as likely.
 
 use parsimon_numeric::fit::{Effort, Fitter};
-use parsimon_numeric::{Loss, LossKind, Machine, Real, Sample, Token};
+use parsimon_numeric::{Interval, Loss, LossKind, Machine, Real, Sample, Token};
 
 /// A residual is wild if it is this many times the width of the middle three quarters of the targets.
 const WILD: f64 = 4.0;
@@ -62,11 +62,11 @@ impl Likelihood {
         sample.set_target(targets.iter().copied());
         sample.set_scales(scales());
         sample.loss = loss.clone();
-        gaussian.under(sample, T::EPSILON)
+        gaussian.under(sample)
     }
 
     /// The counterpart of this Gaussian likelihood under the sample's loss.
-    fn under(self, sample: Sample<f64>, epsilon: f64) -> Self {
+    fn under(self, sample: Sample<f64>) -> Self {
         let (kind, rows) = (sample.loss.kind().clone(), sample.rows() as f64);
         let start = match kind {
             LossKind::Logistic => (self.constant / (1.0 - self.constant)).ln().clamp(-20.0, 20.0),
@@ -85,15 +85,12 @@ impl Likelihood {
             LossKind::Expression(_) | LossKind::Function(_) => [growth(&sample, (self.total / rows).sqrt()); 2].into(),
             _ => (2.0, 2.0),
         };
-        let (noise, least) = match kind {
-            LossKind::Logistic => (Noise::Known { rows, enough: sample.loss.enough() }, 0.0),
-            // The deviance is a difference of large terms.
-            LossKind::Poisson { .. } => (Noise::Estimated { order }, epsilon * self.constant * rows),
-            _ => (Noise::Estimated { order }, 0.0),
+        let noise = match kind {
+            LossKind::Logistic => Noise::Known { rows, enough: sample.loss.enough() },
+            _ => Noise::Estimated { order },
         };
-        let [floor, grain] = [self.floor, self.grain].map(|squares| {
-            (total * (squares / self.total.max(self.floor)).powf(growth / 2.0)).max(least).max(f64::MIN_POSITIVE)
-        });
+        let [floor, grain] = [self.floor, self.grain]
+            .map(|squares| (total * (squares / self.total.max(self.floor)).powf(growth / 2.0)).max(f64::MIN_POSITIVE));
         Self { constant: formula[0].value, total, floor, grain, noise, ..self }
     }
 
@@ -143,10 +140,12 @@ fn growth(sample: &Sample<f64>, spread: f64) -> f64 {
     Some((far / near).log2()).filter(|power| (0.5..=8.0).contains(power)).unwrap_or(2.0)
 }
 
-/// The size from which a residual is wild, if any target lies that far from the middle.
-pub fn reach(targets: &[f64]) -> Option<f64> {
+/// The size from which a residual is wild, if any target lies that far from the middle, and the range of the others.
+pub fn reach(targets: &[f64]) -> Option<(f64, Interval)> {
     let [least, low, high, greatest] = quantiles(targets, [0.0, 0.125, 0.875, 1.0]);
-    Some(WILD * (high - low)).filter(|&reach| reach > 0.0 && (greatest - high).max(low - least) > reach)
+    let reach = WILD * (high - low);
+    let tame = Interval { low: least.max(low - reach), high: greatest.min(high + reach) };
+    (reach > 0.0 && (least < tame.low || greatest > tame.high)).then_some((reach, tame))
 }
 
 fn quantiles<const COUNT: usize>(values: &[f64], levels: [f64; COUNT]) -> [f64; COUNT] {

@@ -6,7 +6,7 @@ use parsimon_numeric::{Gauge, constants};
 use parsimon_tree::{Grammar, Node, Tree, subtree};
 
 use crate::algebra::{Hashes, Style};
-use crate::description::Description;
+use crate::evidence::description::Description;
 use crate::knowledge::ration;
 use crate::problem::{Regression, Workspace};
 use crate::table::Data;

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use parsimon_numeric::batch::Input;
-use parsimon_numeric::{Definitions, Loss, LossFunction, LossKind, Vocabulary};
-use parsimon_tree::{Tree, mix};
+use parsimon_numeric::{Definitions, Interval, Loss, LossFunction, LossKind, Vocabulary};
+use parsimon_tree::Tree;
 
 use crate::knowledge::Prior;
 use crate::table::Survey;
-use crate::{Error, Settings, fallback};
+use crate::{Error, Settings};
 
 /// What a caller asks for. The values must be finite, and the weights not negative.
 pub struct Request<'a> {
     pub input: Input<'a>,
-    /// Of `input`. A caller that makes many jobs of one table keeps it.
+    /// Of `input` and `validation`. A caller that makes many jobs of one table keeps it.
     pub survey: &'a Survey,
     /// Held-out rows, with the same columns.
     pub validation: Option<Input<'a>>,
@@ -41,12 +41,10 @@ pub struct Job<'a> {
     pub(crate) vocabulary: Vocabulary,
     pub(crate) definitions: Definitions,
     pub(crate) prior: Arc<Prior>,
-    /// A formula that meets the knowledge, in the user's units, if no constant does.
+    /// A formula that meets the knowledge, in the user's units, if no constant does. A run finds it as it begins.
     pub(crate) fallback: Option<Tree>,
     pub(crate) initial: Vec<Tree>,
     pub(crate) threads: usize,
-    /// Tells these data from others.
-    pub(crate) fingerprint: u64,
     loss: Option<Loss>,
 }
 
@@ -60,22 +58,13 @@ impl<'a> Job<'a> {
             Some(function) => Some(LossKind::Function(function).into()),
             None => settings.loss.as_deref().map(Loss::parse).transpose().map_err(Error::Setting)?,
         };
-        let held_out = validation.map(Survey::new).transpose()?;
-        for survey in held_out.iter().chain([survey]) {
-            let targets =
-                [survey.target.low, survey.target.high].into_iter().chain(survey.has_zero_target.then_some(0.0));
-            if let Some(objection) = targets.filter_map(|y| loss.as_ref()?.objection(y)).next() {
-                return Err(Error::Table(objection.into()));
-            }
-        }
-        let fingerprint = mix(survey.fingerprint, held_out.as_ref().map_or(0, |survey| survey.fingerprint));
-        let has_zero_target = held_out.iter().chain([survey]).any(|survey| survey.has_zero_target);
+        loss.as_ref().map(|loss| check_targets(loss, survey)).transpose().map_err(Error::Table)?;
         // Relative error is not defined at zero, so there is then nothing to choose.
-        let loss = loss.or_else(|| has_zero_target.then(Loss::default));
+        let loss = loss.or_else(|| survey.has_zero_target.then(Loss::default));
         let prior = Arc::new(Prior::new(&settings, &definitions, survey, loss.as_ref()).map_err(Error::Setting)?);
         let seeds = initial.iter_mut().filter(|formula| formula.len() <= settings.max_length);
         seeds.for_each(|formula| prior.fix_numbers(formula));
-        let job = Self {
+        Ok(Self {
             input,
             survey,
             validation,
@@ -86,10 +75,8 @@ impl<'a> Job<'a> {
             fallback: None,
             initial,
             threads,
-            fingerprint,
             loss,
-        };
-        Ok(Self { fallback: fallback::find(&job)?, ..job })
+        })
     }
 
     /// Whether the search is to find out if the noise grows with the value.
@@ -100,5 +87,25 @@ impl<'a> Job<'a> {
     /// The user's loss, or else the one that the search has chosen.
     pub(crate) fn loss(&self, is_relative: bool) -> Loss {
         self.loss.clone().unwrap_or_else(|| if is_relative { LossKind::Relative } else { LossKind::Squared }.into())
+    }
+}
+
+fn check_targets(loss: &Loss, survey: &Survey) -> Result<(), String> {
+    let Interval { low, high } = survey.target;
+    if let Some(objection) =
+        [low, high].into_iter().chain(survey.has_zero_target.then_some(0.0)).find_map(|y| loss.objection(y))
+    {
+        return Err(objection.into());
+    }
+    // The search cannot rescale the target under a loss that it does not know, and computes in single precision.
+    let (size, is_own) = (high.max(-low), matches!(loss.kind(), LossKind::Expression(_) | LossKind::Function(_)));
+    match is_own && low < high {
+        true if !(1e-15..=1e15).contains(&size) => Err(format!(
+            "a loss of your own needs y to have a size from 1e-15 to 1e15, not {size:.0e}: change its unit"
+        )),
+        true if size > 1000.0 * (high - low) => {
+            Err("a loss of your own needs y to vary by a thousandth of its size: subtract a constant from it".into())
+        }
+        _ => Ok(()),
     }
 }

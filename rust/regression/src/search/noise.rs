@@ -4,7 +4,7 @@ use parsimon_numeric::LossKind;
 use parsimon_numeric::fit::{Effort, Fitter};
 use parsimon_tree::Tree;
 
-use crate::table::{Data, Table, Units};
+use crate::table::{Data, Scaling, Table};
 
 /// Whether relative noise has a decisively higher Gaussian likelihood for the best of `formulas`, judged on the first `rows`.
 ///
@@ -12,7 +12,7 @@ use crate::table::{Data, Table, Units};
 /// relative errors need stronger evidence and very large ones rule the relative loss out.
 pub fn is_relative(table: &Table, formulas: &[Tree], rows: usize, was_relative: bool) -> bool {
     let [squared, relative] = [LossKind::Squared, LossKind::Relative].map(|loss| {
-        let data: Data<f32> = table.data_for(formulas, rows, &loss.into(), Units::Search);
+        let data: Data<f32> = table.data_for(formulas, rows, &loss.into(), Scaling::Search);
         let mut fitter = Fitter::default();
         let errors =
             formulas.iter().filter_map(|formula| fitter.fit(&mut formula.clone(), &data.sample, Effort::new(6, 1e-2)));

@@ -7,8 +7,9 @@ use parsimon_numeric::{Bounds, Interval, LossKind, Machine, Op, Sample, Token};
 use parsimon_tree::Node;
 use rand::RngExt;
 
-use crate::description::is_linear;
-use crate::guided::terms;
+use crate::algebra::terms;
+use crate::evidence::description::is_linear;
+use crate::evidence::likelihood::reach;
 
 const PROBES: usize = 512;
 /// How far beyond the data a formula should hold, as a share of each column's range.
@@ -93,13 +94,16 @@ impl Safety {
             };
             probes.set_input(column, origins.iter().map(probe));
         }
+        let targets: Vec<f64> = sample.target().iter().map(|&y| y.into()).collect();
         Self {
             ranges: ranges.to_vec(),
             widened,
             probes,
             target: match sample.loss.kind() {
                 LossKind::Logistic => LOG_ODDS,
-                _ => Interval::hull(sample.target().iter().map(|&y| y.into())),
+                // Wild targets are no reason to let a formula run wild.
+                _ if sample.loss.is_tempered() => reach(&targets).map_or(Interval::hull(targets), |(_, tame)| tame),
+                _ => Interval::hull(targets),
             },
         }
     }

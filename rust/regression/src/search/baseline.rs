@@ -24,7 +24,7 @@ pub fn linear_models(sample: &Sample<f32>, usable: &[usize], max_length: usize) 
     projection.reset(product, steps + 1);
     projection.include(factor);
 
-    let mut model = Tree::from(&[Token::Constant(1.0).node()][..]);
+    let mut model = Token::Constant(1.0).tree();
     let step = |_| {
         let mut best = (0.0, usable[0]);
         projection.try_each(factor, (usable.len(), |index| sample.padded_input(usable[index])), |index, found| {

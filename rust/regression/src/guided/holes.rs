@@ -6,7 +6,7 @@ use parsimon_tree::{Tree, subtree};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
-use crate::guided::{log_uniform, varying_term, write_line};
+use super::{log_uniform, varying_term, write_line};
 use crate::problem::Regression;
 
 /// Fills every hole with a constant, or with a multiple of a small random formula.
