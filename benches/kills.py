@@ -18,7 +18,7 @@ LONGEST_WAIT = 2.5
 
 def regression(path):
     from parsimon import datasets
-    from parsimon._searcher import Searcher
+    from parsimon._estimators.searcher import Searcher
 
     X, y = datasets.friedman1(rows=2000, random_state=0)
     fitted = Searcher(max_generations=2000, checkpoint=path, random_state=0, n_jobs=1).fit(X, y)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import parsimon
 from parsimon import datasets, gp, plot
-from parsimon._parameters import Parameters
+from parsimon._search.parameters import Parameters
 
 PAGE = Path(__file__).with_name("reference.md")
 HEAD = """# Reference

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals, f
 PRELUDES = {
     "regression": """
 from parsimon import datasets
-from parsimon._searcher import Searcher
+from parsimon._estimators.searcher import Searcher
 X, y = datasets.friedman2(rows=60, random_state=0)
 fixed = dict(population_size=10, max_length=15, operators=["add", "mul", "sin"])
 def run(generations, **settings):

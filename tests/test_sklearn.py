@@ -59,5 +59,5 @@ def test_every_parameter_is_cloned_and_documented(kind):
 
 
 def test_scikit_learn_is_loaded_only_with_an_estimator():
-    script = "import sys, parsimon, parsimon._searcher; sys.exit('sklearn' in sys.modules)"
+    script = "import sys, parsimon, parsimon._estimators.searcher; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from parsimon import _core
-from parsimon._table import Inputs
+from parsimon._data.table import Inputs
 
 _PAIRS = 100_000
 

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from parsimon import _core
 from parsimon._arguments import is_single, thread_count, whole_number
-from parsimon._features import Feature
-from parsimon._frame import Frame
-from parsimon._residuals import Observations
-from parsimon._schema import PLAIN
-from parsimon._table import Inputs, Vector, read_table, read_vector, read_weights, stack
-from parsimon._uncertainty import Deferred
+from parsimon._data.features import Feature
+from parsimon._data.frame import Frame
+from parsimon._data.schema import PLAIN
+from parsimon._data.table import Inputs, Vector, read_table, read_vector, read_weights, stack
+from parsimon._fitting.residuals import Observations
+from parsimon._fitting.uncertainty import Deferred
 from parsimon.formula import Formula
 from parsimon.losses import Checked, Loss, describe
 

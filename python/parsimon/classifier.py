@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy.special import log_expit, softmax
 from sklearn.base import ClassifierMixin
 
-from parsimon._classes import Classes
-from parsimon._estimator import Predictor
-from parsimon._job import Rows
-from parsimon._table import Vector
+from parsimon._data.table import Vector
+from parsimon._estimators.base import Predictor
+from parsimon._estimators.classes import Classes
+from parsimon._search.job import Rows
 from parsimon.front import Front
 
 

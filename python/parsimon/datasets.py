@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from parsimon._table import Vector
+from parsimon._data.table import Vector
 
 Dataset = tuple[Vector, Vector]
 

@@ -11,12 +11,12 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from parsimon._arguments import whole_number
-from parsimon._committee import Committee, root_mean_square
-from parsimon._estimator import Estimator
-from parsimon._lags import Autoregression, Series
-from parsimon._searches import Searches
-from parsimon._table import Table, Vector, read_table, read_vector, target_name
-from parsimon._validation import DEFAULT_FRACTION, read_like, validation_fraction
+from parsimon._data.table import Table, Vector, read_table, read_vector, target_name
+from parsimon._estimators.base import Estimator
+from parsimon._estimators.validation import DEFAULT_FRACTION, read_like, validation_fraction
+from parsimon._forecasting.committee import Committee, root_mean_square
+from parsimon._forecasting.lags import Autoregression, Series
+from parsimon._search.schedule import Searches
 from parsimon.formula import Formula
 
 _WINDOWS = (1, 2, 4, 8, 13, 25, 53)

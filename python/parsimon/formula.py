@@ -10,16 +10,10 @@ import numpy as np
 
 from parsimon import _core
 from parsimon._arguments import whole_number
-from parsimon._display import summary
-from parsimon._export import code, graph, sheet, stored, typeset
-from parsimon._features import Feature
-from parsimon._fitting import Fit
-from parsimon._form import Form
-from parsimon._frame import refuse_repeats
-from parsimon._importance import total_effects
-from parsimon._residuals import Observations, ties, weigh_by_sigma
-from parsimon._schema import NUMBERED, PLAIN, Schema
-from parsimon._table import (
+from parsimon._data.features import Feature
+from parsimon._data.frame import refuse_repeats
+from parsimon._data.schema import NUMBERED, PLAIN, Schema
+from parsimon._data.table import (
     Inputs,
     Table,
     Vector,
@@ -30,7 +24,13 @@ from parsimon._table import (
     read_weights,
     target_name,
 )
-from parsimon._uncertainty import Deferred, Uncertainty
+from parsimon._export import code, graph, sheet, stored, typeset
+from parsimon._export.listing import summary
+from parsimon._fitting.form import Form
+from parsimon._fitting.residuals import Observations, ties, weigh_by_sigma
+from parsimon._fitting.solver import Fit
+from parsimon._fitting.uncertainty import Deferred, Uncertainty
+from parsimon._importance import total_effects
 from parsimon.losses import FUNCTION, LEAST_SQUARES, Loss, describe
 
 if TYPE_CHECKING:

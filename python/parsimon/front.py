@@ -7,10 +7,10 @@ from typing import Any, overload
 
 import numpy as np
 
-from parsimon._display import Listing
+from parsimon._data.frame import Frame
+from parsimon._data.table import Vector, read_frame
 from parsimon._export import stored
-from parsimon._frame import Frame
-from parsimon._table import Vector, read_frame
+from parsimon._export.listing import Listing
 from parsimon.batch import score
 from parsimon.formula import Formula
 from parsimon.losses import FUNCTION, Loss, title

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from parsimon._features import Vector
+from parsimon._data.features import Vector
 
 
 @dataclass(frozen=True)

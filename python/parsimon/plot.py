@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from parsimon._data.table import Inputs, Vector, read_frame, read_vector, target_name
 from parsimon._export import graph
 from parsimon._export.names import visible
-from parsimon._table import Inputs, Vector, read_frame, read_vector, target_name
 from parsimon.formula import Formula
 from parsimon.front import Front
 from parsimon.history import History

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import RegressorMixin
 
-from parsimon._estimator import Predictor
-from parsimon._table import Vector
+from parsimon._data.table import Vector
+from parsimon._estimators.base import Predictor
 
 
 class SymbolicRegressor(RegressorMixin, Predictor):  # type: ignore[misc]

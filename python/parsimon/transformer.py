@@ -11,13 +11,13 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from parsimon._arguments import whole_number
-from parsimon._classes import Classes
-from parsimon._estimator import TableEstimator
-from parsimon._job import Rows
-from parsimon._schema import PLAIN, Schema
-from parsimon._table import Vector
-from parsimon._targets import Numbers, Targets
-from parsimon._terms import features
+from parsimon._data.schema import PLAIN, Schema
+from parsimon._data.table import Vector
+from parsimon._estimators.base import TableEstimator
+from parsimon._estimators.classes import Classes
+from parsimon._estimators.targets import Numbers, Targets
+from parsimon._estimators.terms import features
+from parsimon._search.job import Rows
 
 _MOST_NUMBERED_CLASSES = 10
 _FEWEST_ROWS_A_CLASS = 5

@@ -1,1 +1,1 @@
-"""A formula in other languages. The core writes the operators; these modules add the names and what surrounds them."""
+"""Formulas in other languages, in listings and in JSON. The core writes the operators, and these modules the rest."""

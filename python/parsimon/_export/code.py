@@ -3,8 +3,8 @@
 import json
 from typing import TYPE_CHECKING
 
+from parsimon._data.schema import Schema
 from parsimon._export.names import function_name, identifiers
-from parsimon._schema import Schema
 
 if TYPE_CHECKING:
     from parsimon.formula import Formula

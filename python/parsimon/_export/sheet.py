@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from parsimon._arguments import whole_number
-from parsimon._features import Feature
-from parsimon._schema import NUMBERED
+from parsimon._data.features import Feature
+from parsimon._data.schema import NUMBERED
 
 if TYPE_CHECKING:
     from parsimon.formula import Formula

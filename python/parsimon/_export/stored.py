@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from parsimon._schema import Schema
-from parsimon._uncertainty import Uncertainty
+from parsimon._data.schema import Schema
+from parsimon._fitting.uncertainty import Uncertainty
 
 if TYPE_CHECKING:
     from parsimon.formula import Formula

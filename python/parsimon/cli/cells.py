@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from parsimon._frame import Categories, Column
+from parsimon._data.frame import Categories, Column
 from parsimon.cli import notify
 from parsimon.cli.plain import PlainColumn
 from parsimon.cli.spelling import MARKS, dates, quantity

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from parsimon._estimators.searcher import Searcher
 from parsimon._export import stored
-from parsimon._searcher import Searcher
 from parsimon.cli import notify
 from parsimon.cli.selection import Rows, select
 from parsimon.cli.sheet import Sheet, read_sheet

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from parsimon._data.features import Feature
+from parsimon._data.frame import Categories, Column
+from parsimon._data.table import Inputs, Vector
 from parsimon._export.names import visible
-from parsimon._features import Feature
-from parsimon._frame import Categories, Column
-from parsimon._table import Inputs, Vector
 from parsimon.cli import notify
 from parsimon.cli.cells import Cells
 from parsimon.cli.export import load

@@ -8,7 +8,7 @@ from functools import partial
 from html import escape
 
 from parsimon import plot
-from parsimon._display import constant_rows
+from parsimon._export.listing import constant_rows
 from parsimon._export.names import visible
 from parsimon._export.typeset import to_mathml
 from parsimon.cli.study import Study

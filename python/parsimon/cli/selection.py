@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon._features import features_of
-from parsimon._frame import Categories, Column, Frame
-from parsimon._schema import listed
-from parsimon._table import Table, Vector, read_table
+from parsimon._data.features import features_of
+from parsimon._data.frame import Categories, Column, Frame
+from parsimon._data.schema import listed
+from parsimon._data.table import Table, Vector, read_table
 from parsimon.cli import notify
 from parsimon.cli.cells import is_missing, key
 from parsimon.cli.sheet import Sheet

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from parsimon._frame import Column
-from parsimon._schema import listed, suggestion
+from parsimon._data.frame import Column
+from parsimon._data.schema import listed, suggestion
 from parsimon.cli import notify
 from parsimon.cli.cells import Cells, Conventions, is_missing, is_value, key
 from parsimon.cli.grid import Grid, read_grids

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsimon._display import Listing
+from parsimon._data.table import Vector
+from parsimon._export.listing import Listing
 from parsimon._export.names import visible
-from parsimon._table import Vector
 from parsimon.cli.selection import Rows
 from parsimon.front import Front
 from parsimon.history import History

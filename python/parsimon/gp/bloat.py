@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon._arguments import whole_number
-from parsimon._table import Vector
+from parsimon._data.table import Vector
 
 OUTCOMES = ("better", "same", "worse")
 

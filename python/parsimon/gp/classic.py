@@ -10,7 +10,7 @@ import numpy as np
 
 from parsimon._arguments import whole_number
 from parsimon._core import gp as core
-from parsimon._table import Table, read_table, read_vector
+from parsimon._data.table import Table, read_table, read_vector
 from parsimon.formula import Formula
 from parsimon.gp.problem import BaseProblem, Source
 

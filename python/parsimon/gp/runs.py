@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from parsimon._table import Vector
+from parsimon._data.table import Vector
 from parsimon.gp.bloat import Births
 
 if TYPE_CHECKING:

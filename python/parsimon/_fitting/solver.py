@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon import _core
-from parsimon._residuals import Labels, Linearisation, Observations, norm, ties
-from parsimon._table import Vector
+from parsimon._data.table import Vector
+from parsimon._fitting.residuals import Labels, Linearisation, Observations, norm, ties
 from parsimon.losses import LEAST_SQUARES
 
 _STEPS = 200

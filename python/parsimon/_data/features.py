@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon._frame import Categories, Column
+from parsimon._data.frame import Categories, Column
 
 Vector = NDArray[np.float64]
 

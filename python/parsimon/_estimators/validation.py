@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon._job import Rows
-from parsimon._parameters import Parameters
-from parsimon._table import Table, read_frame, stack
+from parsimon._data.table import Table, read_frame, stack
+from parsimon._search.job import Rows
+from parsimon._search.parameters import Parameters
 
 DEFAULT_FRACTION = 0.2
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from parsimon._job import Job
+from parsimon._search.job import Job
 
 _ATTEMPTS = 5
 _POLL = 0.05

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
-from parsimon._schema import listed
-from parsimon._table import Vector, read_vector, read_weights
+from parsimon._data.schema import listed
+from parsimon._data.table import Vector, read_vector, read_weights
 from parsimon.front import Front
 
 

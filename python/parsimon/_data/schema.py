@@ -8,8 +8,8 @@ from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
-from parsimon._features import Feature, as_categories
-from parsimon._frame import Frame
+from parsimon._data.features import Feature, as_categories
+from parsimon._data.frame import Frame
 
 NUMBERED = re.compile(r"x(0|[1-9][0-9]{0,6})")
 

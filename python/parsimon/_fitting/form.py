@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from parsimon import _core
-from parsimon._frame import Frame
-from parsimon._schema import NUMBERED, PLAIN, Schema, nearest, suggestion
+from parsimon._data.frame import Frame
+from parsimon._data.schema import NUMBERED, PLAIN, Schema, nearest, suggestion
 
 
 @dataclass(frozen=True)

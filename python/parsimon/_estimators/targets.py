@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon._table import Vector, read_vector, target_name
+from parsimon._data.table import Vector, read_vector, target_name
 from parsimon.front import Front
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon import _core
-from parsimon._residuals import Labels, Linearisation, Observations, blocks, norm, slopes
-from parsimon._table import Inputs, Vector
+from parsimon._data.table import Inputs, Vector
+from parsimon._fitting.residuals import Labels, Linearisation, Observations, blocks, norm, slopes
 
 _CERTAIN = 10**9
 """The degrees of freedom of a noise that is known."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon import _core
-from parsimon._table import Inputs, Vector
+from parsimon._data.table import Inputs, Vector
 
 _BLOCK = 1 << 12
 """Rows that are worked on at once."""

@@ -1,4 +1,4 @@
-"""Tables of formulas for terminals, notebooks and papers."""
+"""Tables of formulas and of their constants, for terminals, notebooks and papers."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from parsimon._export import typeset
 from parsimon._export.names import visible
-from parsimon._residuals import ties
+from parsimon._fitting.residuals import ties
 
 if TYPE_CHECKING:
     from parsimon.formula import Formula

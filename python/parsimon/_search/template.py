@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from parsimon import _core
-from parsimon._schema import NUMBERED, nearest, suggestion
-from parsimon._table import Inputs
+from parsimon._data.schema import NUMBERED, nearest, suggestion
+from parsimon._data.table import Inputs
 
 _NAME = re.compile(r"`(?P<quoted>[^`]*)`|(?<![\w.])(?P<plain>[^\W\d]\w*)(?P<call>\s*\()?")
 _COLUMNS_IN_A_CALL = r"\((?:`[^`]*`|[^()`])*\)"
@@ -47,7 +47,8 @@ class Template:
                     _refuse_function(name)
                     holes.add(name)
             elif name in variables:
-                return ", ".join(_core.Expression("x0").text({0: each}) for each in variables[name])
+                if list(variables[name]) != [name]:
+                    return ", ".join(_core.Expression("x0").text({0: each}) for each in variables[name])
             # The core reads the escapes in a quoted name.
             elif "\\u{" not in name and (match["quoted"] or _is_like_a_column(name, list(variables))):
                 fault = "which is no column, and too like one to be a parameter"

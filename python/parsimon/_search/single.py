@@ -10,12 +10,12 @@ import numpy as np
 
 from parsimon import _core
 from parsimon._arguments import draw_seed, thread_count, whole_number
-from parsimon._islands import dispatching
-from parsimon._job import Job, Rows
-from parsimon._parameters import Parameters
-from parsimon._progress import live_progress
-from parsimon._residuals import Observations
-from parsimon._uncertainty import Deferred
+from parsimon._fitting.residuals import Observations
+from parsimon._fitting.uncertainty import Deferred
+from parsimon._search.islands import dispatching
+from parsimon._search.job import Job, Rows
+from parsimon._search.parameters import Parameters
+from parsimon._search.progress import live_progress
 from parsimon.batch import mean_losses
 from parsimon.formula import Formula
 from parsimon.front import Front

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from parsimon._arguments import whole_number
-from parsimon._parameters import Parameters
-from parsimon._schema import suggestion
-from parsimon._table import Table
-from parsimon._template import Template
-from parsimon._units import unit_table
+from parsimon._data.schema import suggestion
+from parsimon._data.table import Table
+from parsimon._search.parameters import Parameters
+from parsimon._search.template import Template
+from parsimon._search.units import unit_table
 
 
 def describe_knowledge(parameters: Parameters, table: Table, template: Template | None) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from parsimon import _core
-from parsimon._display import Listing
-from parsimon._schema import Schema
+from parsimon._data.schema import Schema
+from parsimon._export.listing import Listing
 from parsimon.formula import Formula
 from parsimon.losses import title
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsimon._table import Inputs, Vector
+from parsimon._data.table import Inputs, Vector
 from parsimon.formula import Formula
 
 

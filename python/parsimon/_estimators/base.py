@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from parsimon._frame import Frame
-from parsimon._parameters import Parameters
-from parsimon._schema import NUMBERED, suggestion
-from parsimon._searcher import Searcher
-from parsimon._table import read_array, read_table, read_weights
+from parsimon._data.frame import Frame
+from parsimon._data.schema import NUMBERED, suggestion
+from parsimon._data.table import read_array, read_table, read_weights
+from parsimon._estimators.searcher import Searcher
+from parsimon._search.parameters import Parameters
 
 
 class Estimator(Parameters, BaseEstimator):  # type: ignore[misc]

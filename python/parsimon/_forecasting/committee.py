@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from parsimon._job import Rows
-from parsimon._lags import Series
-from parsimon._searches import Searches, Task
-from parsimon._table import Vector
+from parsimon._data.table import Vector
+from parsimon._forecasting.lags import Series
+from parsimon._search.job import Rows
+from parsimon._search.schedule import Searches, Task
 from parsimon.batch import score
 from parsimon.formula import Formula
 from parsimon.front import Front

@@ -8,9 +8,9 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from parsimon._job import Rows, operators_of
-from parsimon._parameters import Parameters
-from parsimon._search import Result, search
+from parsimon._search.job import Rows, operators_of
+from parsimon._search.parameters import Parameters
+from parsimon._search.single import Result, search
 from parsimon.batch import as_formulas
 
 _WORTH_ANOTHER_ROUND = 0.1

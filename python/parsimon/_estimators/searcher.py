@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from parsimon._job import Rows
-from parsimon._parameters import Parameters
-from parsimon._searches import Searches, Task
-from parsimon._table import Table, read_sigma, read_table, read_weights
-from parsimon._targets import Numbers, Targets
-from parsimon._validation import hold_out, read_like, validation_fraction
+from parsimon._data.table import Table, read_sigma, read_table, read_weights
+from parsimon._estimators.targets import Numbers, Targets
+from parsimon._estimators.validation import hold_out, read_like, validation_fraction
+from parsimon._search.job import Rows
+from parsimon._search.parameters import Parameters
+from parsimon._search.schedule import Searches, Task
 from parsimon.front import Front
 
 

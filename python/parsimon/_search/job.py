@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from parsimon import _core
 from parsimon._arguments import whole_number
-from parsimon._knowledge import describe_knowledge, variables_by_name
-from parsimon._parameters import Parameters
-from parsimon._residuals import weigh_by_sigma
-from parsimon._table import Table, Vector
-from parsimon._template import Template
+from parsimon._data.table import Table, Vector
+from parsimon._fitting.residuals import weigh_by_sigma
+from parsimon._search.knowledge import describe_knowledge, variables_by_name
+from parsimon._search.parameters import Parameters
+from parsimon._search.template import Template
 from parsimon.batch import as_formulas
 from parsimon.losses import Checked, describe
 from parsimon.methods import NSGA2, Guided

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from parsimon import _core
 from parsimon._arguments import thread_count
-from parsimon._features import Feature, features_of
-from parsimon._features import Vector as Vector
-from parsimon._frame import Frame, refuse_repeats
-from parsimon._schema import PLAIN, Schema
+from parsimon._data.features import Feature, features_of
+from parsimon._data.features import Vector as Vector
+from parsimon._data.frame import Frame, refuse_repeats
+from parsimon._data.schema import PLAIN, Schema
 
 _ROWS_A_THREAD = 125_000
 """Fewer do not pay for starting it."""

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
-from parsimon._job import Rows
-from parsimon._schema import Schema
-from parsimon._table import Table, Vector
+from parsimon._data.schema import Schema
+from parsimon._data.table import Table, Vector
+from parsimon._search.job import Rows
 
 _MOST_ROWS = 16_384
 """A search would not use more, and a table of windows takes many times the memory of its series."""

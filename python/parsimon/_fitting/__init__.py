@@ -1,0 +1,1 @@
+"""Fitting the constants of one formula, and their uncertainty."""
