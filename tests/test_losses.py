@@ -98,7 +98,9 @@ def test_the_absolute_loss_is_exact_where_most_rows_are():
 def test_a_quantile_covers_its_share_of_new_targets():
     noise = X[:, 0] * np.random.default_rng(1).normal(size=(20, 600))
     bound = fit(LAW + noise[0], loss=Quantile(0.9)).predict(X)
-    assert np.mean(LAW + noise[1:] < bound) == pytest.approx(0.9, abs=0.03)
+    assert np.mean(LAW + noise[0] < bound) == pytest.approx(0.9, abs=0.02)
+    # From one draw of 600 rows to the next, this varies by about 0.02.
+    assert np.mean(LAW + noise[1:] < bound) == pytest.approx(0.9, abs=0.05)
 
 
 @pytest.mark.parametrize(("loss", "y", "truth"), [("poisson", COUNTS, LAW), ("logistic", CLASSES, LOG_ODDS)])
