@@ -85,8 +85,7 @@ impl<'a, 'data> Reference<'a, 'data> {
         let share = self.data.likelihood.share(error);
         let length = formula.len() as f64 + self.problem.prior.costs.extra_length(formula);
         let bulk = doubt(share) * evidence * NODE_PRICE * (length - READABLE as f64).max(0.0);
-        let relief =
-            doubt(share) * relief(formula, &self.data.sample, machine) * evidence / self.data.sample.rows() as f64;
+        let relief = relief(formula, &self.data, machine) * evidence / self.data.sample.rows() as f64;
         self.problem.description(formula).length(share, evidence) + hazards.cost(share, evidence) - relief + bulk
     }
 }
