@@ -19,8 +19,8 @@ const PEAK: f64 = 100.0;
 /// A formula that leaves less than this share of the variance unexplained earns trust beyond the data.
 pub const LAWLIKE: f64 = 0.02;
 
-/// Stands for the target's range when formulas give log-odds.
-const LOG_ODDS: Interval = Interval { low: -50.0, high: 50.0 };
+/// Stands for the target's range when formulas give log-odds, which do no harm by being large.
+const LOG_ODDS: Interval = Interval { low: -1e4, high: 1e4 };
 
 /// On data as noisy as this, a formula has to beat the linear ones by so many nats: its curves may not hold for rows
 /// that lie far out, and it is the winner of a far larger search.

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use parsimon_evolve::Rng;
 use parsimon_numeric::fit::{Estimate, Fitter, Projection};
 use parsimon_numeric::{
-    Bounds, Columns, Complexity, Definitions, Dimension, Gauge, Interval, Loss, Op, Sample, Token, Vocabulary, Write,
-    constants,
+    Bounds, Columns, Complexity, Definitions, Dimension, Gauge, Interval, Loss, LossKind, Op, Sample, Token,
+    Vocabulary, Write, constants,
 };
 use parsimon_tree::{Grammar, Node, Tree, subtree};
 use rand::seq::IteratorRandom;
@@ -63,6 +63,13 @@ pub struct Workspace {
     pub trees: [Tree; 2],
 }
 
+/// The rows that a fit counts as in this `stage`.
+pub fn evidence(job: &Job, stage: &Stage) -> f64 {
+    // A class says far less than a number, and a formula would have to stay all but linear to pay its way.
+    let is_logistic = matches!(job.loss(false).kind(), LossKind::Logistic);
+    stage.evidence() * if is_logistic { 3.0 } else { 1.0 }
+}
+
 impl Regression {
     /// `reference` is the table's largest sample. The libraries start empty.
     pub fn new(job: &Job, table: &Table, reference: &Data<f32>, stage: &Stage) -> Self {
@@ -83,7 +90,7 @@ impl Regression {
             shape,
             stocks: scopes.iter().map(|columns| Stock::new(columns, &ranges, &job.prior)).collect(),
             data: table.data(stage.rows, &job.loss(stage.is_relative), Scaling::Search),
-            evidence: stage.evidence(),
+            evidence: evidence(job, stage),
             bar: Vec::new(),
             ranges,
         }

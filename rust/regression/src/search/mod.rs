@@ -22,7 +22,7 @@ use crate::evidence::safety::LAWLIKE;
 use crate::finish::{self, Front, Pace};
 use crate::guided::draw_focus;
 use crate::knowledge::Monomials;
-use crate::problem::Regression;
+use crate::problem::{Regression, evidence};
 use crate::request::initial;
 use crate::run::budget::Goal;
 use crate::run::state::Island;
@@ -199,7 +199,7 @@ impl<'a> Search<'a> {
         let Island { run, immigrants, archive, focus, history, .. } = &mut self.island;
         let population = run.restart().into_iter().map(|individual| individual.tree);
         (self.problem.evidence, self.problem.data) =
-            (stage.evidence(), self.table.data(stage.rows, &loss, Scaling::Search));
+            (evidence(&self.job, &stage), self.table.data(stage.rows, &loss, Scaling::Search));
         self.is_stocked &= !matches!(turn, Turn::Restart | Turn::Resample);
         match turn {
             Turn::Restart => {
