@@ -89,3 +89,18 @@ def test_a_newer_pickle_of_an_evolution_is_refused(monkeypatch):
     monkeypatch.setattr("parsimon.gp.run._FORMAT", 0)
     with pytest.raises(ValueError, match="pickled in format"):
         unpickled("gp")
+
+
+@pytest.mark.parametrize(
+    ("part", "field", "value"),
+    [
+        ("uncertainty", "typical_weight", None),
+        ("uncertainty", "degrees_of_freedom", 10**400),
+        ("ranges", "mass", [1, float("nan")]),
+    ],
+)
+def test_a_model_with_a_number_that_could_not_have_been_saved_is_refused(part, field, value):
+    document = json.loads((HERE / "formula.json").read_bytes())
+    document[part][field] = value
+    with pytest.raises(ValueError, match="damaged"):
+        Formula.from_json(json.dumps(document))

@@ -69,3 +69,10 @@ def test_a_bad_definition_is_explained(operators, message):
 def test_nesting_that_would_explode_is_refused():
     with pytest.raises(ValueError, match="at most 2000 nodes"):
         Formula.parse("f(" * 200 + "x0" + ")" * 200, operators=["f(x) = x*x"])
+
+
+def test_a_model_that_holds_a_decimal_of_a_body_is_stored_as_it_is():
+    operators, y = ["mul", "f(a) = exp(-0.5*a**2)"], 3.21 * np.exp(-0.5 * X[:, 0] ** 2) + X[:, 1] / 100
+    searched = SymbolicRegressor(operators=operators, max_generations=3, random_state=0).fit(X, y)
+    for model in Formula.parse("2.0*f(x0)", operators=operators).fit(X, y), *searched.front_:
+        np.testing.assert_array_equal(Formula.from_json(model.to_json()).constants, model.constants)

@@ -127,7 +127,9 @@ def _restore(fields: dict[str, Any]) -> "Formula":
     if labels and len(labels) != len(formula.constants):
         raise ValueError("its parameters do not match its constants")
     places = {name: place for place, name in formula._names().items()}
-    ranges = {places[name]: (float(low), float(high)) for name, (low, high) in _typed(fields["ranges"], dict).items()}
+    ranges = {
+        places[name]: (_number(low), _number(high)) for name, (low, high) in _typed(fields["ranges"], dict).items()
+    }
     formula = replace(
         formula,
         _labels=labels,
@@ -146,9 +148,9 @@ def _restore_uncertainty(fields: dict[str, Any], constants: int) -> Uncertainty:
     undetermined = np.array(fields["undetermined"], bool)
     if root.ndim != 2 or len(root) != constants or undetermined.shape != (constants,):
         raise ValueError("its uncertainty does not match its constants")
-    freedom, is_relative = _typed(fields["degrees_of_freedom"], int), _typed(fields["is_relative"], bool)
+    freedom, is_relative = int(_number(_typed(fields["degrees_of_freedom"], int))), _typed(fields["is_relative"], bool)
     return Uncertainty(
-        root, undetermined, _real(fields["noise"]), freedom, _real(fields["typical_weight"]), is_relative
+        root, undetermined, _real(fields["noise"]), freedom, _number(fields["typical_weight"]), is_relative
     )
 
 
@@ -172,6 +174,12 @@ def _finite(value: float | None) -> float | None:
 
 def _real(value: Any) -> float:
     return math.inf if value is None else float(value if type(value) is int else _typed(value, float))
+
+
+def _number(value: Any) -> float:
+    if not math.isfinite(number := _real(value)):
+        raise ValueError(f"it has {number} where a finite number belongs")
+    return number
 
 
 def _typed(value: Any, kind: type[T]) -> T:

@@ -22,7 +22,15 @@ pub struct Expression {
 }
 
 impl From<Tree> for Expression {
-    fn from(tree: Tree) -> Self {
+    fn from(mut tree: Tree) -> Self {
+        // A decimal from a definition's body must be what it will be read back as.
+        for node in tree.iter_mut() {
+            if let Token::Literal(value) = Token::of(node)
+                && value.fract() != 0.0
+            {
+                *node = Token::Constant(value).node();
+            }
+        }
         Self { width: variables(&tree).max().map_or(0, |last| last + 1), tree }
     }
 }

@@ -135,7 +135,9 @@ impl Job {
             error => value_error(error),
         };
         let start = match saved.transpose().map_err(|error| explain(Error::State(error.to_string())))?.or(state) {
-            Some(bytes) => Start::Stored(State::from_bytes(&bytes).map_err(explain)?, insists_on_seed.then_some(seed)),
+            Some(bytes) => {
+                Start::Stored(State::from_bytes(&bytes).map_err(explain)?.into(), insists_on_seed.then_some(seed))
+            }
             None => Start::Seed(seed),
         };
 

@@ -52,7 +52,8 @@ impl Definitions {
 
     /// Reads `name(a) = ...` or `name(a, b) = ...`. The body may call earlier definitions.
     pub fn define(&mut self, text: &str) -> Result<Op, String> {
-        let definition = self.read(text).map_err(|fault| format!("cannot define {text:.80?}: {fault}"))?;
+        let definition =
+            self.read(text).map_err(|fault| format!("cannot define {:?}: {fault}", format!("{text:.80}")))?;
         let op = definition.op;
         self.0 = Some(self.all().iter().cloned().chain([definition]).collect());
         Ok(op)

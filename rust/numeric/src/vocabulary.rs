@@ -69,7 +69,8 @@ impl Vocabulary {
         for op in (0..Op::NUMBERS).filter_map(Op::numbered) {
             let is_arithmetic = matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Div);
             let weight = f64::from(self.has(op)) * if is_arithmetic { 4.0 } else { 1.0 };
-            declare(Token::Call(op), Primitive { weight, ..Primitive::untyped(format!("{op:?}"), op.arity()) });
+            let name = if matches!(op, Op::Defined(_)) { "" } else { op.name() };
+            declare(Token::Call(op), Primitive { weight, ..Primitive::untyped(name, op.arity()) });
         }
         for &column in usable {
             let weight = 3.0 / usable.len() as f64;

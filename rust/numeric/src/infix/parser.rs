@@ -19,7 +19,7 @@ pub fn parse_with(
 ) -> Result<Tree, SyntaxError> {
     parse_template(text, definitions, |name, arguments| match arguments {
         None => column(name),
-        Some(_) => Err(format!("there is no function `{name}`")),
+        Some(_) => Err(format!("there is no function `{name:.80}`")),
     })
 }
 

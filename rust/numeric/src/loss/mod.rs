@@ -80,7 +80,8 @@ impl Loss {
             (_, _, Some(level)) => return Err(format!("a quantile's level lies between 0 and 1, and is not {level}")),
             _ => LossKind::Expression(Arc::new(expression(text).map_err(|fault| {
                 let names = "squared, relative, absolute, huber, quantile, poisson and logistic";
-                format!("the loss {text:.80?} is none of {names}, nor an expression in y and prediction: {fault}")
+                let text = format!("{text:.80}");
+                format!("the loss {text:?} is none of {names}, nor an expression in y and prediction: {fault}")
             })?)),
         }))
     }

@@ -49,7 +49,7 @@ impl Progress {
 pub enum Start {
     Seed(u64),
     /// With the seed that it must have begun with, if the caller insists on one.
-    Stored(State, Option<u64>),
+    Stored(Box<State>, Option<u64>),
 }
 
 pub struct Outcome {
