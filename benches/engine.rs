@@ -83,14 +83,14 @@ fn own_operator(criterion: &mut Criterion) {
     }
 }
 
-fn fitting(criterion: &mut Criterion) {
+fn own_operator, fitting(criterion: &mut Criterion) {
     let (formulas, mut fitter) = (formulas(TRANSCENDENTAL), Fitter::<f32>::default());
     let sample = sample(1000);
     let mut fit = |mut formulas: Vec<Tree>| {
         formulas.iter_mut().filter_map(|formula| fitter.fit(formula, &sample, Effort::new(10, 1e-5))).sum::<f64>()
     };
     criterion
-        .benchmark_group("fitting")
+        .benchmark_group("own_operator, fitting")
         .throughput(Throughput::Elements(formulas.len() as u64))
         .bench_function("1000 rows", |bencher| {
             bencher.iter_batched(|| formulas.clone(), &mut fit, BatchSize::SmallInput)
@@ -167,7 +167,7 @@ fn generation(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().warm_up_time(HALF_SECOND).measurement_time(2 * HALF_SECOND).sample_size(20);
-    targets = scoring<f32>, scoring<f64>, fitting, variation, sorting, generation
+    targets = scoring<f32>, scoring<f64>, own_operator, fitting, variation, sorting, generation
 }
 criterion_main!(benches);
 

@@ -23,6 +23,7 @@ from scipy.optimize import curve_fit
 
 RNG = np.random.default_rng(0)
 MILLION = 1_000_000
+OPERON_SECONDS = 2.0
 CURVE = "3.1*exp(-x0/x1)*sin(2.2*x2) + 0.5*x3"
 
 
@@ -90,7 +91,7 @@ def settings():
 
 
 def shapes():
-    """The time to reach the test error that Operon has after two seconds, beside Operon's time."""
+    """The time to reach the test error that Operon has after two seconds, beside those two seconds."""
     for rows, columns in [(20, 1), (20, 500), (1000, 1), (1000, 500), (MILLION, 1), (MILLION, 10), (100_000, 500)]:
         X, y = surface(rows + 2000, columns)
 
@@ -99,10 +100,12 @@ def shapes():
             chosen, _ = engine(X[:rows], y[:rows], seconds, 0)
             return timeit.default_timer() - start, np.fmin(parsimon.score([chosen], X[rows:], y[rows:])[0], np.inf)
 
-        theirs, goal = measure(engines.operon, 2)
+        _, goal = measure(engines.operon, OPERON_SECONDS)
         runs = (measure(engines.parsimon, seconds) for seconds in 0.025 * 2.0 ** np.arange(8))
         report(
-            f"{rows:,} rows of {columns} columns", next((time for time, error in runs if error <= goal), np.inf), theirs
+            f"{rows:,} rows of {columns} columns",
+            next((time for time, error in runs if error <= goal), np.inf),
+            OPERON_SECONDS,
         )
 
 

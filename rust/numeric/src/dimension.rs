@@ -17,7 +17,7 @@ impl Dimension {
 
     /// For looking it up in a map.
     pub fn key(self) -> [i32; Self::BASES] {
-        self.0.map(|exponent| (720.0 * exponent).round() as i32)
+        self.0.map(|exponent| (720.0 * exponent + 0.5f64.copysign(exponent)) as i32)
     }
 }
 

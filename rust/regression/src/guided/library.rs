@@ -40,7 +40,8 @@ impl Library {
 
 /// Draws an entry from a `shelf`, favouring the simple ones.
 pub fn draw(shelf: &[usize], rng: &mut Rng) -> Option<usize> {
-    let fraction: f64 = rng.random();
-    let fraction = if rng.random_bool(0.3) { fraction } else { fraction.powi(4) };
+    const EVEN: f64 = 0.3;
+    let drawn: f64 = rng.random();
+    let fraction = if drawn < EVEN { drawn * EVEN.recip() } else { ((drawn - EVEN) * (1.0 - EVEN).recip()).powi(4) };
     shelf.get((fraction * shelf.len() as f64) as usize).copied()
 }
