@@ -83,14 +83,14 @@ fn own_operator(criterion: &mut Criterion) {
     }
 }
 
-fn own_operator, fitting(criterion: &mut Criterion) {
+fn fitting(criterion: &mut Criterion) {
     let (formulas, mut fitter) = (formulas(TRANSCENDENTAL), Fitter::<f32>::default());
     let sample = sample(1000);
     let mut fit = |mut formulas: Vec<Tree>| {
         formulas.iter_mut().filter_map(|formula| fitter.fit(formula, &sample, Effort::new(10, 1e-5))).sum::<f64>()
     };
     criterion
-        .benchmark_group("own_operator, fitting")
+        .benchmark_group("fitting")
         .throughput(Throughput::Elements(formulas.len() as u64))
         .bench_function("1000 rows", |bencher| {
             bencher.iter_batched(|| formulas.clone(), &mut fit, BatchSize::SmallInput)
