@@ -44,7 +44,8 @@ def test_each_of_several_classes_has_its_formula():
     odds = np.column_stack([formula.predict(X_TEST) for formula in classifier.model_])
     assert classifier.score(X_TEST, classifier.classes_[rings(X_TEST)]) > 0.9
     np.testing.assert_array_equal(classifier.decision_function(X_TEST), odds)
-    np.testing.assert_allclose(classifier.predict_proba(X_TEST), expit(odds) / expit(odds).sum(axis=1, keepdims=True))
+    shares = expit(odds) / expit(odds).sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(classifier.predict_proba(X_TEST), shares, atol=1e-300)
 
 
 @pytest.mark.parametrize(

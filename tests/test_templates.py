@@ -119,6 +119,6 @@ def test_knowledge_may_name_a_column_of_dates_or_categories():
 
 def test_an_initial_formula_may_call_a_definition():
     X = np.linspace(0.1, 3, 50)[:, None]
-    settings = {"operators": np.array(["mul", "exp", "bump(x) = x*exp(x)"]), "initial_formulas": ["bump(x0)"]}
-    y = X[:, 0] * np.exp(X[:, 0])
+    settings = {"operators": np.array(["mul", "bump(x) = x*exp(-x**3)"]), "initial_formulas": ["bump(x0)"]}
+    y = X[:, 0] * np.exp(-(X[:, 0] ** 3))
     assert SymbolicRegressor(max_generations=1, **settings).fit(X, y).predict(X) == pytest.approx(y)

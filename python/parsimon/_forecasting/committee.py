@@ -96,7 +96,7 @@ class Committee:
         forecasts = np.array([_forecasts(formula, rows) for formula in formulas])
         mean = np.ma.masked_invalid(forecasts).mean(axis=0).filled(rows.y)
         defined = list(compress(formulas, np.isfinite(forecasts).all(axis=1)))
-        seeds = [] if has_shape or _has_definitions(searches) else defined
+        seeds = [] if has_shape else defined
         changes = settings | {"loss": "squared", "max_generations": _GENERATIONS, "initial_formulas": seeds}
         front = searches.run_afresh(Task(replace(rows, y=mean), changes=changes), 0.8).front
         is_close = front.losses <= front.losses[-1] + _NEGLIGIBLE * np.mean((mean - rows.y)[:count] ** 2)
@@ -145,8 +145,6 @@ def _refitted(formulas: Sequence[Formula], searches: Searches, rows: Rows, setti
     choice = None if parameters.choice == "validation" else parameters.choice
     changes = settings | {"loss": loss, "choice": choice, "initial_formulas": formulas, "max_generations": 1}
     changes["population_size"] = max(2, len(formulas))
-    if _has_definitions(searches):
-        changes |= {"operators": None, "max_length": max(formula.length for formula in formulas)}
     bar = score(formulas[-1:], rows.table, rows.y, "float64", loss=loss)[0]
     # The plain method prunes nothing, but scales and shifts each formula, for which a limit may leave no room.
     for method in NSGA2(fitting_steps=20), Guided():
@@ -155,11 +153,6 @@ def _refitted(formulas: Sequence[Formula], searches: Searches, rows: Rows, setti
             break
     as_short = [place for place, formula in enumerate(front) if formula.length <= formulas[-1].length]
     return front if choice is not None else replace(front, chosen=max([*as_short, int(is_as_good.argmax())]))
-
-
-def _has_definitions(searches: Searches) -> bool:
-    """A formula has the user's own operators spelled out, at a length and in operators that a search may refuse."""
-    return any("=" in operator for operator in searches.parameters.operators or ())
 
 
 def _loss(searches: Searches) -> Loss:
