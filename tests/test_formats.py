@@ -104,3 +104,9 @@ def test_a_model_with_a_number_that_could_not_have_been_saved_is_refused(part, f
     document[part][field] = value
     with pytest.raises(ValueError, match="damaged"):
         Formula.from_json(json.dumps(document))
+
+
+def test_a_newer_pickle_is_refused(monkeypatch):
+    monkeypatch.setattr("parsimon.formula._PICKLE_VERSION", 0)
+    with pytest.raises(ValueError, match="format version 1, and this parsimon reads 0"):
+        unpickled("regressor")

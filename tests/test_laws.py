@@ -118,3 +118,10 @@ def test_keplers_third_law_from_six_planets():
     axis = pd.DataFrame({"a": [0.387, 0.723, 1.0, 1.524, 5.203, 9.537]})
     years = [0.2408, 0.6152, 1.0, 1.8809, 11.862, 29.457]
     assert str(fit(axis, years).model_).endswith("a**(3/2)")
+
+
+@pytest.mark.parametrize("law", ["x0/(1 + x1)**x2", "(x0/x1)**2*exp(x0/x1)/(1 + exp(x0/x1))**2"])
+def test_a_law_with_a_variable_exponent_or_a_repeated_part_is_found(law):
+    table, truth = np.random.default_rng(0).uniform(0.5, 3, (300, 3)), Formula.parse(law)
+    model = SymbolicRegressor(max_generations=1000, random_state=0).fit(table, truth.predict(table)).model_
+    np.testing.assert_allclose(model.predict(2 * table), truth.predict(2 * table), rtol=1e-8)

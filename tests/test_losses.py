@@ -194,3 +194,36 @@ def test_a_new_measurement_has_the_interval_of_its_own_sigma():
     assert (high - low) / 2 == pytest.approx([0.196, 0.588], rel=1e-3)
     with pytest.raises(ValueError, match="fitted with sigma"):
         fitted.fit(X, 2 * X[:, 0]).prediction_interval(X, sigma=0.1)
+
+
+@pytest.mark.parametrize("loss", ["absolute", "huber"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_outliers_buy_no_spike(loss, seed):
+    rng = np.random.default_rng(seed)
+    table, fresh = rng.uniform(0, 3, (1000, 2)), rng.uniform(0, 3, (100_000, 2))
+    y = table.prod(axis=1) + rng.normal(0, 0.1, 1000) + 100 * (np.arange(1000) < 2)
+    regressor = SymbolicRegressor(loss=loss, max_generations=30, random_state=0).fit(table, y)
+    assert np.abs(regressor.predict(fresh) - fresh.prod(axis=1)).max() < 0.2
+
+
+def test_a_loss_without_a_slope_at_zero_is_accepted():
+    regressor = SymbolicRegressor(loss="abs(y - prediction)**1.5", max_generations=3)
+    assert str(regressor.fit([[2], [4], [6], [4]] * 5, [1, 2, 3, 2] * 5).model_) == "x0/2"
+
+
+def test_large_counts_are_fitted_down_to_their_noise():
+    counts = np.random.default_rng(5).poisson(1e8 * (1 + 0.01 * LAW))
+    assert fit(counts, loss="poisson").model_.loss < 1.2
+
+
+@pytest.mark.parametrize(("y", "message"), [(1e20 * LAW, "change its unit"), (1e6 + LAW, "subtract a constant")])
+def test_a_loss_of_ones_own_refuses_what_single_precision_would_ruin(y, message):
+    with pytest.raises(ValueError, match=message):
+        fit(y, loss="(y - prediction)**2")
+
+
+def test_a_refit_is_plain_least_squares_unless_the_formula_means_something_else():
+    form = Formula.parse("1.0*x0*x1")
+    assert form.fit(X, NOISY, loss="relative").fit(X, NOISY).loss == pytest.approx(form.fit(X, NOISY).loss)
+    ceiling = form.fit(X, NOISY, loss=Quantile(0.9))
+    assert ceiling.fit(X, NOISY).constants == pytest.approx(ceiling.constants, rel=1e-4)

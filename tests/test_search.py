@@ -189,3 +189,37 @@ def test_fits_work_after_fork_and_in_python_threads():
 def test_it_works_inside_a_parallel_grid_search():
     regressor = SymbolicRegressor(max_generations=10, random_state=0)
     assert GridSearchCV(regressor, {"max_length": [3, 30]}, cv=2, n_jobs=2).fit(X, y).best_params_ == {"max_length": 30}
+
+
+def test_a_row_without_weight_may_lie_where_the_law_is_undefined():
+    table = np.random.default_rng(0).uniform(1, 3, (100, 2))
+    target, weights = np.log(table[:, 0]) / table[:, 1], np.arange(100) > 0
+    table[0] = -999, 0
+    regressor = SymbolicRegressor(random_state=0).fit(table, target, weights)
+    assert str(regressor.model_) == "log(x0)/x1"
+    assert regressor.front_.losses_on(table, target, weights)[-1] < 1e-25
+
+
+def test_patience_outlasts_a_change_of_loss():
+    rng = np.random.default_rng(0)
+    table = rng.uniform(1, 3, (400, 4))
+    target = np.exp(table[:, 0] * np.sin(2 * table[:, 1])) * table[:, 2] * rng.normal(1, 0.1, 400)
+    for seed in range(4):
+        regressor = SymbolicRegressor(patience=5, max_generations=200, random_state=seed).fit(table, target)
+        assert regressor.loss_ == "relative"
+        assert len(set(regressor.history_["validation_loss"][-5:])) == 1
+
+
+def test_an_initial_formula_is_accepted_at_any_scale_and_is_part_of_the_settings():
+    table = 1e40 * np.random.default_rng(0).uniform(1, 2, (20, 4))
+    regressor = SymbolicRegressor(initial_formulas=["1.75*x0 - x1"], max_generations=1, warm_start=True)
+    assert regressor.fit(table, table[:, :2] @ [1.75, -1]).history_["best_error"][0] < 1e-9
+    with pytest.raises(ValueError, match="other settings"):
+        regressor.set_params(initial_formulas=["x2"]).fit(table, table[:, :2] @ [1.75, -1])
+
+
+def test_bounds_hold_on_rows_that_were_held_out():
+    table = np.linspace(0, 1, 20)[:, None]
+    regressor = SymbolicRegressor(bounds=(1, 5), max_generations=5, random_state=0)
+    regressor.fit(table[5:], 0.2 + 4 * table[5:, 0], X_val=table[:5], y_val=np.ones(5))
+    assert min(formula.predict(table).min() for formula in regressor.front_) >= 1

@@ -122,3 +122,12 @@ def test_an_initial_formula_may_call_a_definition():
     settings = {"operators": np.array(["mul", "bump(x) = x*exp(-x**3)"]), "initial_formulas": ["bump(x0)"]}
     y = X[:, 0] * np.exp(-(X[:, 0] ** 3))
     assert SymbolicRegressor(max_generations=1, **settings).fit(X, y).predict(X) == pytest.approx(y)
+
+
+def test_a_written_number_has_no_error_and_spoils_no_other():
+    rng = np.random.default_rng(0)
+    table = rng.uniform(1, 3, (200, 2))
+    target = 21.37 * table[:, 0] * table[:, 1] + rng.normal(0, 0.5, 200)
+    model = SymbolicRegressor(template="9.81*f(x0)*x1", max_generations=10, random_state=0).fit(table, target).model_
+    plain = Formula.parse("1.0*x0*x1").fit(table, target)
+    assert model.standard_errors == pytest.approx([0, plain.standard_errors[0] / 9.81], rel=0.01)

@@ -36,6 +36,9 @@ from parsimon.losses import FUNCTION, LEAST_SQUARES, Loss, describe
 if TYPE_CHECKING:
     import sympy
 
+_PICKLE_VERSION = 1
+"""Every front and fitted estimator holds formulas, so this stands for their layouts too."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Formula:
@@ -151,12 +154,12 @@ class Formula:
         """A formula of the same form, with its `constants` refitted from their present values.
 
         A name that is not a column of `X` is a parameter, as `V` and `K` are in `V*s/(K + s)`. Many starting values
-        are tried for each, unless `start` has one. By default the `loss` is the one that it was last fitted under, or
-        else squared. Only the squared and relative losses give standard errors. With `sigma`, the known standard
-        deviation of each target, those do not depend on the scatter of the residuals.
+        are tried for each, unless `start` has one. By default the `loss` is squared, unless the formula was fitted
+        under one that is not least squares. Only the squared and relative losses give standard errors. With `sigma`,
+        the known standard deviation of each target, those do not depend on the scatter of the residuals.
         """
         if loss is None:
-            loss = "squared" if sigma is not None and self._loss_name in LEAST_SQUARES else self._loss_name
+            loss = "squared" if self._loss_name in LEAST_SQUARES else self._loss_name
         if callable(loss) or loss == FUNCTION:
             raise ValueError("`loss` must be a name or an expression: a formula is not fitted under a Python function")
         frame, start = read_frame(X, self._schema), start or {}
@@ -284,6 +287,14 @@ class Formula:
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Formula) and str(self) == str(other)
+
+    def __getstate__(self) -> tuple[int, dict[str, Any]]:
+        return _PICKLE_VERSION, self.__dict__
+
+    def __setstate__(self, state: tuple[int, dict[str, Any]]) -> None:
+        if state[0] != _PICKLE_VERSION:
+            raise ValueError(f"the pickle has format version {state[0]}, and this parsimon reads {_PICKLE_VERSION}")
+        self.__dict__.update(state[1])
 
     def __hash__(self) -> int:
         return hash(str(self))

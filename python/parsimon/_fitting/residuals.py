@@ -125,7 +125,9 @@ class Linearisation:
     undetermined: NDArray[np.bool_]
 
     @classmethod
-    def at(cls, expression: _core.Expression, labels: Labels, observations: Observations) -> "Linearisation":
+    def at(
+        cls, expression: _core.Expression, labels: Labels, observations: Observations, fixed: Sequence[int] = ()
+    ) -> "Linearisation":
         def stacked(part: Observations) -> Vector:
             jacobian = slopes(expression, labels, part.inputs) * part.scales[:, None]
             return _finite(np.column_stack([jacobian, part.residuals(expression)]))
@@ -136,10 +138,12 @@ class Linearisation:
             factors = [np.asarray(np.linalg.qr(stacked(observations.take(rows)), "r")) for rows in blocks(count)]
         # The zeros make sure of a direction for each constant, however few the rows.
         factor = _finite(np.vstack([*factors, np.zeros((factors[0].shape[1],) * 2)]))
+        factor[:, list(fixed)] = 0
         sizes = np.where(factor.any(axis=0), np.abs(factor).max(axis=0), 1)[:-1]
         left, strengths, right = np.linalg.svd(factor[:, :-1] / sizes, full_matrices=False)
         is_firm = strengths > _RANK_TOLERANCE * strengths.max(initial=0)
         undetermined = (np.abs(right[~is_firm]) > 1e-6).any(axis=0)
+        undetermined[list(fixed)], right[:, list(fixed)] = False, 0
         return cls((right[is_firm] / sizes).T, strengths[is_firm], factor[:, -1] @ left[:, is_firm], undetermined)
 
 

@@ -1,5 +1,6 @@
 """The uncertainty of fitted constants, by linearising the formula at the fit (the delta method)."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Any
@@ -28,8 +29,10 @@ class Uncertainty:
     is_relative: bool
 
     @classmethod
-    def estimate(cls, expression: _core.Expression, labels: Labels, observations: Observations) -> "Uncertainty":
-        linear, weights = Linearisation.at(expression, labels, observations), observations.weights
+    def estimate(
+        cls, expression: _core.Expression, labels: Labels, observations: Observations, fixed: Sequence[int]
+    ) -> "Uncertainty":
+        linear, weights = Linearisation.at(expression, labels, observations, fixed), observations.weights
         rows = np.count_nonzero(observations.scales) if observations.counts is None else observations.counts.sum()
         freedom = round(rows) - len(linear.strengths)
         noise = float(observations.misfit(expression) / np.sqrt(freedom)) if freedom > 0 else np.inf
@@ -53,7 +56,7 @@ class Uncertainty:
         return np.where(self.undetermined, np.inf, self._scaled(norm(self.root)))
 
     def correlations(self) -> Vector:
-        unit = self.root / np.where(self.undetermined, np.nan, norm(self.root))[:, None]
+        unit = self.root / np.where(self.undetermined | ~self.root.any(axis=1), np.nan, norm(self.root))[:, None]
         return np.clip(unit @ unit.T, -1, 1)
 
     def interval(
@@ -84,11 +87,13 @@ class Deferred:
     expression: _core.Expression
     labels: Labels
     observations: Observations
+    fixed: Sequence[int] = ()
+    """The constants that the user gave, which have no error."""
 
     @cached_property
     def known(self) -> Uncertainty:
         with np.errstate(all="ignore"):
-            return Uncertainty.estimate(self.expression, self.labels, self.observations)
+            return Uncertainty.estimate(self.expression, self.labels, self.observations, self.fixed)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the estimate, and never the data."""

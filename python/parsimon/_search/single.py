@@ -94,7 +94,7 @@ def _seconds_left(max_time: float | None, start: float, job: Job) -> float | Non
 
 
 def _front(outcome: _core.Outcome, job: Job, rows: Rows, measure: str) -> Front:
-    expressions, losses, complexities, description_lengths, fitted_rows = zip(*outcome.members, strict=True)
+    expressions, losses, complexities, description_lengths, fitted_rows, fixed = zip(*outcome.members, strict=True)
     loss, bounds = "relative" if outcome.is_relative else job.loss, outcome.ranges
     ranges = {column: bounds[column] for expression in expressions for column in expression.columns}
     by_rows: dict[int, Observations] = {}
@@ -105,12 +105,12 @@ def _front(outcome: _core.Outcome, job: Job, rows: Rows, measure: str) -> Front:
             count: replace(seen, counts=None if shares is None else shares * count) for count in set(fitted_rows)
         }
 
-    def member(expression: _core.Expression, error: float, count: int) -> Formula:
+    def member(expression: _core.Expression, error: float, count: int, unfitted: list[int]) -> Formula:
         labels, exact = ((), {}) if job.template is None else job.template.parameters_in(expression)
-        uncertainty = Deferred(expression, labels, by_rows[count]) if by_rows else None
+        uncertainty = Deferred(expression, labels, by_rows[count], unfitted) if by_rows else None
         return Formula(expression, rows.table.schema, labels, error, uncertainty, ranges, loss, exact)
 
-    formulas = tuple(map(member, expressions, losses, fitted_rows))
+    formulas = tuple(map(member, expressions, losses, fitted_rows, fixed))
     return Front(formulas, np.array(complexities), np.array(description_lengths), measure, loss, len(rows.y), 0)
 
 

@@ -117,7 +117,7 @@ def _axes(ax: Any, xlabel: str, ylabel: str, **scales: str) -> Any:
         try:
             from matplotlib import pyplot
         except ImportError:
-            raise ImportError("plots need matplotlib: pip install 'parsimon[plot]'") from None
+            raise ImportError("plots need matplotlib: pip install matplotlib") from None
         ax = pyplot.gca()
     ax.set(xlabel=xlabel, ylabel=ylabel, **scales)
     ax.spines[["top", "right"]].set_visible(False)

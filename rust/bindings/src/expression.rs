@@ -6,7 +6,7 @@ use std::fmt::Display;
 use parsimon_numeric::{
     Definitions, Gauge, Interval, Op, Token, columns_of, compact, constants, derivative, infix, oracle, variables,
 };
-use parsimon_tree::{MAX_LENGTH, Tree, depth};
+use parsimon_tree::{MAX_LENGTH, Node, Tree, depth};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
@@ -21,16 +21,22 @@ pub struct Expression {
     pub width: usize,
 }
 
+/// From a template or a definition's body. It prints as a free constant does, so it must be one to read back the same.
+fn is_fixed_decimal(node: &Node) -> bool {
+    matches!(Token::of(node), Token::Literal(value) if value.fract() != 0.0)
+}
+
+/// Which of the constants of the expression made from `tree` were never fitted.
+pub fn unfitted(tree: &[Node]) -> Vec<usize> {
+    let numbers = tree.iter().filter(|node| is_fixed_decimal(node) || matches!(Token::of(node), Token::Constant(_)));
+    numbers.enumerate().filter(|(_, node)| is_fixed_decimal(node)).map(|(place, _)| place).collect()
+}
+
 impl From<Tree> for Expression {
     fn from(mut tree: Tree) -> Self {
-        // A decimal from a definition's body must be what it will be read back as.
-        for node in tree.iter_mut() {
-            if let Token::Literal(value) = Token::of(node)
-                && value.fract() != 0.0
-            {
-                *node = Token::Constant(value).node();
-            }
-        }
+        tree.iter_mut()
+            .filter(|node| is_fixed_decimal(node))
+            .for_each(|node| *node = Token::Constant(node.value).node());
         Self { width: variables(&tree).max().map_or(0, |last| last + 1), tree }
     }
 }

@@ -11,7 +11,7 @@ use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
 
 use crate::arrays::Rows;
-use crate::expression::Expression;
+use crate::expression::{Expression, unfitted};
 use crate::host::{Display, PythonHost};
 use crate::loss_function::{Raised, guard};
 use crate::value_error;
@@ -44,13 +44,14 @@ pub struct Order {
     dispatcher: Option<Py<PyAny>>,
 }
 
+/// With its loss, complexity and description length, the rows that it was fitted on, and its [`unfitted`] constants.
+type Member = (Py<Expression>, f64, f64, f64, usize, Vec<usize>);
 /// The fields of a [`Record`](regression::Record).
 type Row = (u64, f64, Option<f64>, f64, u32, u32, u32);
 
 #[pyclass(frozen, get_all, module = "parsimon._core")]
 pub struct Outcome {
-    /// Each with its loss, complexity, description length, and the rows that it was fitted on.
-    members: Vec<(Py<Expression>, f64, f64, f64, usize)>,
+    members: Vec<Member>,
     is_relative: bool,
     history: Vec<Row>,
     /// The least and the greatest value of each column.
@@ -161,12 +162,14 @@ impl Job {
             self.with_job(py, (threads, &raised), run)?.map_err(explain)?;
 
         let members = front.members.into_iter().map(|member| {
+            let fixed = unfitted(&member.tree);
             Ok((
                 Py::new(py, Expression::from(member.tree))?,
                 member.loss,
                 member.complexity,
                 member.description_length,
                 member.rows,
+                fixed,
             ))
         });
         let history = history.iter().map(|row| {

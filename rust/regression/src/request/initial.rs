@@ -13,14 +13,19 @@ use crate::{Error, Job};
 pub fn check(job: &Job, table: &Table, problem: &Regression, reference: &Data<f32>) -> Result<(), Error> {
     for (index, formula) in job.initial.iter().enumerate() {
         let refuse = |fault| Err(Error::Setting(format!("initial formula {index} {fault}")));
+        let is_finite = |tree: &Tree| Machine::default().error(tree, &reference.sample).is_finite();
         let mut normal = table.convert(formula, Scaling::Search);
         if formula.len() > job.settings.max_length {
             return refuse(format!("has {} nodes, which is more than max_length", formula.len()));
-        } else if !Machine::default().error(&normal, &reference.sample).is_finite() {
+        }
+        // The normal form folds in the scales, which may each be too large for single precision.
+        let (was_finite, is_normal) =
+            (is_finite(&normal), problem.normalise(&mut normal, &mut Algebra::default()).is_some());
+        if !(was_finite || is_normal && is_finite(&normal)) {
             return refuse("is not finite on every row".into());
         } else if let Some(conflict) = conflict(job, table, formula) {
             return refuse(conflict);
-        } else if problem.normalise(&mut normal, &mut Algebra::default()).is_some() && !problem.can_build(&normal) {
+        } else if is_normal && !problem.can_build(&normal) {
             return refuse("uses an operator that is not among `operators`".into());
         }
     }
