@@ -102,3 +102,12 @@ def test_a_broken_executor_raises_and_keeps_the_best_so_far():
 def test_an_executor_needs_islands():
     with pytest.raises(ValueError, match="set `islands`"), ThreadPoolExecutor() as executor:
         SymbolicRegressor().fit(X, Y, executor=executor)
+
+
+def test_islands_that_wait_in_a_queue_keep_the_deadline():
+    start = time.perf_counter()
+    with ThreadPoolExecutor(1) as executor:
+        regressor = SymbolicRegressor(islands=40, max_time=0.5).fit(X, Y, executor=executor)
+    # Each would otherwise take the whole half second.
+    assert time.perf_counter() - start < 5
+    assert len(regressor.history_) > 0

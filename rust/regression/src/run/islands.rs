@@ -3,7 +3,7 @@
 //! An island's state fixes all that it does up to the next migration. So it may get there in any number of legs, on any
 //! workers, and a leg that is lost can be run again, with the same result.
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use parsimon_evolve::checkpoint::Format;
 use serde::{Deserialize, Serialize};
@@ -29,12 +29,15 @@ struct Leg {
     island: Island,
     goal: Goal,
     time: Duration,
+    /// The run's own, in a form that another machine can read. The leg may have waited in a queue.
+    end: Option<SystemTime>,
 }
 
 impl Leg {
     fn run(self, job: &Job, mut must_stop: impl FnMut() -> bool) -> Result<Island, Error> {
-        let end = Instant::now() + self.time.min(LEG);
-        if must_stop() {
+        let left = self.end.map_or(LEG, |end| end.duration_since(SystemTime::now()).unwrap_or_default());
+        let end = Instant::now() + self.time.min(left);
+        if must_stop() || left.is_zero() {
             return Ok(self.island);
         }
         let mut search = Search::resume(job, self.island)?;
@@ -88,22 +91,29 @@ impl<'a> Archipelago<'a> {
                 self.migrate();
                 continue;
             }
-            let left = || end.map_or(LEG, |end| end.saturating_duration_since(Instant::now()).min(LEG));
-            if host.must_stop() || left().is_zero() && self.islands[0].run.generation > 0 {
+            let left = end.map(|end| end.saturating_duration_since(Instant::now()));
+            let has_begun = self.islands[0].run.generation > 0;
+            if host.must_stop() || has_begun && left.is_some_and(|left| left.is_zero()) {
                 return Ok(());
             }
-            let time = left();
-            let leg = |place: usize, time| Leg { island: self.islands[place].clone(), goal: goal(place), time };
-            let arrived = match host
-                .dispatch(&|| moving.iter().map(|&place| FORMAT.encode(&leg(place, time))).collect())
-            {
-                Some(results) => results.iter().map(|bytes| decode(bytes)).collect(),
-                None => {
-                    let turns = (0..).zip(&moving).take_while(|&(turn, _)| turn == 0 || !left().is_zero());
-                    let run = |(_, &place)| leg(place, time / moving.len() as u32).run(&self.job, || host.must_stop());
-                    turns.map(run).collect::<Result<Vec<Island>, Error>>()
+            let (time, end) = (left.unwrap_or(LEG).min(LEG), left.map(|left| SystemTime::now() + left));
+            let leg = |place: usize, time| {
+                // The first island gets a generation, however late it is.
+                Leg {
+                    island: self.islands[place].clone(),
+                    goal: goal(place),
+                    time,
+                    end: end.filter(|_| has_begun || place > 0),
                 }
             };
+            let arrived: Result<Vec<Island>, Error> =
+                match host.dispatch(&|| moving.iter().map(|&place| FORMAT.encode(&leg(place, time))).collect()) {
+                    Some(results) => results.iter().map(|bytes| decode(bytes)).collect(),
+                    None => moving
+                        .iter()
+                        .map(|&place| leg(place, time / moving.len() as u32).run(&self.job, || host.must_stop()))
+                        .collect(),
+                };
             moving.iter().zip(arrived?).for_each(|(&place, island)| self.islands[place] = island);
             host.keep(&|| State::of(&self.job, &self.islands));
             host.show(Progress::of(&self.islands, &self.goals[0]), &mut || {
