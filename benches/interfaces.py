@@ -174,7 +174,7 @@ def command():
     frame["force"] = 6.674e-11 * frame["mass"] * frame["other mass"] / frame["distance"] ** 2
     with tempfile.TemporaryDirectory() as folder:
         table, model = Path(folder, "table.csv"), Path(folder, "model.json")
-        read = f"import pandas, sys; table = pandas.read_csv({str(table)!r}, float_precision='round_trip')"
+        read = f"import pandas, sys; table = pandas.read_csv({str(table)!r})"
         for rows in 20, MILLION:
             frame[:rows].to_csv(table, index=False)
             fit = python("-m", "parsimon", "fit", table, "--target", "force", "--output", model)

@@ -50,7 +50,7 @@ def deadline(rows, columns, kind, seconds):
 
 def growth(name, values, measure):
     seconds = [min(measure(value) for _ in range(2)) for value in values]
-    print(f"{name}:", ", ".join(f"{value:,} in {each:.2f} s" for value, each in zip(values, seconds, strict=True)))
+    print(f"{name}:", ", ".join(f"{value:,} in {each:.3f} s" for value, each in zip(values, seconds, strict=True)))
 
 
 def time_to_law(rows):

@@ -1,5 +1,6 @@
 """The estimator for time series."""
 
+import math
 import re
 import warnings
 from collections.abc import Iterable, Sequence
@@ -83,15 +84,18 @@ class SymbolicForecaster(Estimator):
         """
         check_is_fitted(self)
         start, steps = len(self._recent), whole_number(steps, "steps", 1)
-        series, expression = self._continued(np.zeros(steps), X), self.model_._expression
+        series, expression = self._continued(np.zeros(steps), X), self.model_._expression.compact()
         # The columns are views, so each forecast enters the windows after it.
         inputs, forecasts = self.model_._inputs(series.columns(self.window_, start)), series.values[start:]
-        least, greatest, count = self._seen
+        columns, (least, greatest, count) = (
+            [inputs.columns[variable] for variable in sorted(inputs.columns)],
+            self._seen,
+        )
         held = []
         for step in range(steps):
-            value = inputs.take(slice(step, step + 1)).evaluate(expression)[0][0]
+            value = expression.at([column[step] for column in columns])
             reach = _REACH * (greatest - least) * (1 + step / count) or np.inf
-            usable = value if np.isfinite(value) else series.values[start + step - 1]
+            usable = value if math.isfinite(value) else series.values[start + step - 1]
             forecasts[step] = min(max(usable, least - reach), greatest + reach)
             if forecasts[step] != value:
                 held.append(step + 1)

@@ -16,6 +16,7 @@ from parsimon._export.names import visible
 from parsimon.cli import notify
 from parsimon.cli.cells import Cells
 from parsimon.cli.export import load
+from parsimon.cli.plain import PlainColumn
 from parsimon.cli.selection import is_present
 from parsimon.cli.sheet import Sheet, read_sheet
 from parsimon.formula import Formula
@@ -54,7 +55,12 @@ def run(options: Namespace) -> None:
     predicted = [np.where(is_complete & np.isfinite(v), v, np.array("", object)).tolist() for v in results.values()]
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(_inert, [*(title for title, _ in kept), *results]))
-    writer.writerows(zip(*echoed, *predicted, strict=True))
+    if all(isinstance(cells, PlainColumn) for cells in echoed):
+        # Numbers need no quotes, and looking for the need takes most of the time.
+        lines = zip(*echoed, *(map(str, values) for values in predicted), strict=True)
+        sys.stdout.writelines(f"{line}\n" for line in map(",".join, lines))
+    else:
+        writer.writerows(zip(*echoed, *predicted, strict=True))
 
 
 def _read(sheet: Sheet, feature: Feature, formula: Formula) -> Column:

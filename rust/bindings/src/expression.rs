@@ -131,6 +131,11 @@ impl Expression {
         self.substituted(|column| columns.get(&column).map(|&new| Token::Variable(new as usize)))
     }
 
+    /// Its value on one `row`, which is quicker than the kernel for a single one.
+    fn at(&self, row: Vec<f64>) -> f64 {
+        oracle::evaluate(&self.tree, &row)
+    }
+
     /// The operation that first stops being finite, such as `log(-1.0)`. `row` has the formula's own columns only.
     fn first_fault(&self, row: Vec<f64>) -> String {
         let fault = oracle::first_fault(&self.compact().tree, &row);
