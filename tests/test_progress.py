@@ -7,7 +7,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from parsimon import SymbolicRegressor, _progress
+from parsimon import SymbolicRegressor
+from parsimon._search import progress as _progress
 
 RNG = np.random.default_rng(0)
 X = {"\x1b]0;[red]<b>": RNG.uniform(1, 2, 100), "b": RNG.uniform(1, 2, 100)}
