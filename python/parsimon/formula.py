@@ -58,7 +58,7 @@ class Formula:
     _ranges: Mapping[int, tuple[float, float]] = field(default_factory=dict)
     _loss_name: str = "squared"
     _exact: Mapping[str, float] = field(default_factory=dict)
-    """The parameters of a template that came out as exact numbers, and so are no longer constants."""
+    """The parameters of a template that are exact numbers, and so are not among the constants."""
 
     @classmethod
     def parse(cls, text: str, columns: Sequence[str] | None = None, *, operators: Sequence[str] = ()) -> "Formula":

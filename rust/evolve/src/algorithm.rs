@@ -41,13 +41,9 @@ pub(crate) struct Brood {
 
 impl<P: Problem> Algorithm<P> {
     /// Runs one generation. `immigrants` take the first slots, in place of children.
-    pub fn step(&mut self, problem: &P, run: &mut Run, workers: &mut Crew<P>, immigrants: &[Tree]) {
-        self.try_step(problem, run, workers, immigrants, &mut || false).expect("nothing says to stop");
-    }
-
-    /// As [`step`](Self::step), unless `stop` says so while the children are bred and scored.
-    /// The generation is then dropped, and `run` is as it was.
-    pub fn try_step(
+    /// `stop` is asked while the children are bred and scored. If it says so, the generation is dropped, and `run` is
+    /// as it was.
+    pub fn step(
         &mut self,
         problem: &P,
         run: &mut Run,

@@ -26,7 +26,7 @@ fn algorithm() -> Algorithm<Ant> {
 fn evolve(seed: u64, threads: usize, generations: usize) -> Run {
     let mut algorithm = algorithm();
     let (ant, mut run, mut workers) = (Ant::santa_fe(), Run::new(seed), Workers::new(threads).unwrap());
-    (0..generations).for_each(|_| algorithm.step(&ant, &mut run, &mut workers, &[]));
+    (0..generations).for_each(|_| algorithm.step(&ant, &mut run, &mut workers, &[], &mut || false).unwrap());
     run
 }
 
@@ -64,13 +64,13 @@ fn a_dropped_generation_leaves_no_trace() {
             // Each try gets one poll further than the last.
             for patience in 0.. {
                 let mut polls = 0..;
-                if broken.try_step(&ant, &mut run, &mut workers, &[], &mut || polls.next() >= Some(patience)).is_ok() {
+                if broken.step(&ant, &mut run, &mut workers, &[], &mut || polls.next() >= Some(patience)).is_ok() {
                     break;
                 }
                 assert_eq!(run, expected);
                 drops += 1;
             }
-            unbroken.step(&ant, &mut expected, &mut workers, &[]);
+            unbroken.step(&ant, &mut expected, &mut workers, &[], &mut || false).unwrap();
             assert_eq!(run, expected);
         }
         assert!(threads > 1 || drops > 100);

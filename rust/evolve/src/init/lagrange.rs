@@ -44,7 +44,7 @@ pub fn without_selection(
     };
     let (flat, mut run) = (Flat(grammar.clone()), Run::new(seed));
     let mut workers = Workers::new(1).expect("the calling thread needs no starting");
-    _ = (0..=rounds).try_for_each(|_| algorithm.try_step(&flat, &mut run, &mut workers, &[], stop));
+    _ = (0..=rounds).try_for_each(|_| algorithm.step(&flat, &mut run, &mut workers, &[], stop));
     run.population.into_iter().map(|member| member.tree).collect()
 }
 

@@ -114,7 +114,7 @@ impl<'a> Search<'a> {
             self.problem.stock_library(&self.table, focus.as_ref(), &mut stream(&[run.seed, stage.epoch]));
         }
         self.problem.set_bar(&run.population);
-        self.algorithm.try_step(&self.problem, run, &mut self.crew, immigrants, stop)?;
+        self.algorithm.step(&self.problem, run, &mut self.crew, immigrants, stop)?;
         immigrants.clear();
         *work += self.algorithm.population_size as u64 * (stage.rows as u64 + OVERHEAD);
 
