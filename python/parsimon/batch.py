@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon import _core
-from parsimon._arguments import is_single, thread_count, whole_number
+from parsimon._arguments import is_single, whole_number
 from parsimon._data.features import Feature
 from parsimon._data.frame import Frame
 from parsimon._data.schema import PLAIN
@@ -31,7 +31,7 @@ def score(
     """Each formula's mean loss, computed in `dtype`. It is NaN or infinite if the formula is on any row."""
     expressions, values = _bind(as_formulas(formulas), X)
     rows = values, read_vector(y, len(values), "y"), read_weights(sample_weight, len(values))
-    return mean_losses(expressions, rows, loss, is_single(dtype), thread_count(n_jobs))
+    return mean_losses(expressions, rows, loss, is_single(dtype), _core.thread_count(n_jobs))
 
 
 def mean_losses(
@@ -87,7 +87,7 @@ def _bind(formulas: list[Formula], X: Any) -> tuple[list[_core.Expression], NDAr
     places: dict[Feature, int] = {}
     expressions = []
     for formula in formulas:
-        features = formula._features(frame.places)
+        features = formula._features(frame.names)
         numbers = {variable: places.setdefault(feature, len(places)) for variable, feature in features.items()}
         expressions.append(formula._expression.renumbered(numbers))
     levels = {name: known for formula in formulas for name, known in formula._schema.levels.items()}

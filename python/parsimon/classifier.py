@@ -80,7 +80,7 @@ class SymbolicClassifier(ClassifierMixin, Predictor):  # type: ignore[misc]
 
 def _log_odds(front: Front, X: Any, n_jobs: int | None) -> Vector:
     model = front[front.chosen]
-    odds, is_finite = model._inputs(X, checked=False).evaluate(model._expression, n_jobs)
+    odds, is_finite = model._evaluate(X, n_jobs)
     if is_finite:
         return odds
     model._inputs(X)

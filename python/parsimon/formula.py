@@ -1,8 +1,9 @@
 """A formula: a tree, with the names of the columns that it reads and what a fit has learnt about its constants."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -132,10 +133,9 @@ class Formula:
 
         A long table is shared among `n_jobs` threads, by default every core. The result does not depend on it.
         """
-        frame = read_frame(X, self._schema)
-        predictions, is_finite = self._inputs(frame, checked=False).evaluate(self._expression, n_jobs)
+        predictions, is_finite = self._evaluate(X, n_jobs)
         if not is_finite:
-            columns, rows = self._inputs(frame).columns.values(), np.flatnonzero(~np.isfinite(predictions))
+            columns, rows = self._inputs(X).columns.values(), np.flatnonzero(~np.isfinite(predictions))
             cause = self._expression.first_fault([values[rows[0]] for values in columns])
             message = f"the formula is not finite on {len(rows)} row(s): in row {rows[0]}, it computes {cause}"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
@@ -211,7 +211,7 @@ class Formula:
     def importance(self, X: Any) -> dict[str, float]:
         """For each column that it reads, the share of its variance over the rows of `X` that involves that column."""
         frame = read_frame(X, self._schema)
-        sources = {variable: feature.source for variable, feature in self._features(frame.places).items()}
+        sources = {variable: feature.source for variable, feature in self._features(frame.names).items()}
         return total_effects(self._expression, self._inputs(frame), sources)
 
     def rounded(self, digits: int) -> "Formula":
@@ -289,7 +289,7 @@ class Formula:
         return isinstance(other, Formula) and str(self) == str(other)
 
     def __getstate__(self) -> tuple[int, dict[str, Any]]:
-        return _PICKLE_VERSION, self.__dict__
+        return _PICKLE_VERSION, {each.name: getattr(self, each.name) for each in fields(self)}
 
     def __setstate__(self, state: tuple[int, dict[str, Any]]) -> None:
         if state[0] != _PICKLE_VERSION:
@@ -302,11 +302,28 @@ class Formula:
     def _names(self) -> dict[int, str]:
         return self._schema.names_of(self._expression.columns)
 
-    def _features(self, columns: Mapping[str, int]) -> dict[int, Feature]:
+    def _features(self, columns: Collection[str]) -> dict[int, Feature]:
         return self._schema.features_of(self._expression.columns, columns)
 
-    def _inputs(self, X: Any, checked: bool = True) -> Inputs:
-        return read_inputs(X, self._schema, self._expression.columns, checked)
+    def _inputs(self, X: Any) -> Inputs:
+        return read_inputs(X, self._schema, self._expression.columns)
+
+    def _evaluate(self, X: Any, n_jobs: int | None) -> tuple[Vector, bool]:
+        """The values, and whether they and the inputs are all finite. If not, `_inputs` refuses those that are not."""
+        expression, width = self._on_arrays
+        if expression and (result := _core.predict_array(expression, X, width, n_jobs)):
+            return result
+        return read_inputs(X, self._schema, self._expression.columns, checked=False).evaluate(self._expression, n_jobs)
+
+    @cached_property
+    def _on_arrays(self) -> tuple[_core.Expression | None, int | None]:
+        """The expression that reads an array as it is, if there is one, and the width that the array must have."""
+        if self._schema.names is None:
+            return self._expression, None
+        places, names = {name: place for place, name in enumerate(self._schema.columns or ())}, self._names()
+        if self._schema.columns is None or not all(name in places for name in names.values()):
+            return None, None
+        return self._expression.renumbered({v: places[name] for v, name in names.items()}), len(self._schema.columns)
 
     def _under(self, schema: Schema) -> "Formula":
         """The same formula, numbered as in a schema that has all its names."""

@@ -81,7 +81,7 @@ def effect(
     if variable not in places:
         raise ValueError(f"the formula has no variable {variable!r}; it reads {list(places)}")
     frame, place = read_frame(X, formula._schema), places[variable]
-    inputs, features = formula._inputs(frame), formula._features(frame.places)
+    inputs, features = formula._inputs(frame), formula._features(frame.names)
     is_indicator = features[place].level is not None
     # A row has one category, so the column's other indicators stay off.
     held = {

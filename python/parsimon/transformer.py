@@ -49,8 +49,9 @@ class SymbolicTransformer(TransformerMixin, TableEstimator):  # type: ignore[mis
         """A column for each feature. Where one is not finite, its median in training stands in, with a warning."""
         X, columns = self._checked(X), []
         for feature, median in zip(self.features_, self._medians, strict=True):
-            values, is_finite = feature._inputs(X).evaluate(feature._expression, self.n_jobs)
+            values, is_finite = feature._evaluate(X, self.n_jobs)
             if not is_finite:
+                feature._inputs(X)
                 undefined = np.flatnonzero(~np.isfinite(values))
                 message = f"{feature} is not finite on {len(undefined)} row(s), from row {undefined[0]} on"
                 warnings.warn(f"{message}; its median stands in there", RuntimeWarning, stacklevel=3)

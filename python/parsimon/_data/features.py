@@ -6,8 +6,7 @@ A variable's name says how it is computed, so a formula's text is all that is ne
 
 import re
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +22,7 @@ _UNITS = {"days": np.timedelta64(1, "D"), "seconds": np.timedelta64(1, "s")}
 _ELAPSED = re.compile(r"(.*) \[(days|seconds)(?: since ([0-9]{4}-[0-9T:.-]+))?\]", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Feature:
+class Feature(NamedTuple):
     """A column as it is, an indicator of one `level`, or a time in some `unit`, counted from `origin` if a date."""
 
     source: str
@@ -59,7 +57,7 @@ class Feature:
             held = {"M": "dates", "m": "durations", "c": "complex numbers"}.get(column.dtype.kind, "plain numbers")
             raise ValueError(f"column {self.source!r} must hold {self._expected()}, but it has {held}")
         if self.unit is None:
-            return np.require(column, np.float64, ["ALIGNED"])
+            return np.asarray(column, np.float64) if column.flags.aligned else column.astype(np.float64)
         return np.asarray((column - np.datetime64(self.origin) if self.origin else column) / _UNITS[self.unit])
 
     def _expected(self) -> str:

@@ -1,10 +1,9 @@
 """One view of pandas, polars and Arrow tables, of dicts of columns, and of arrays."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -48,11 +47,11 @@ def _text(value: Any) -> str:
 class Frame:
     """Named columns, each converted only when it is first read."""
 
-    def __init__(self, labels: Iterable[Any], rows: int, load: Callable[[int], Column]) -> None:
-        self.labels, self.rows, self._load = tuple(labels), rows, load
-        is_text = set(map(type, self.labels)) == {str}
-        self.names = self.labels if is_text else _names(self.labels)
-        self.places = _places(self.names)
+    def __init__(
+        self, names: Collection[str], rows: int, load: Callable[[str], Column], numbers: Mapping[str, int] | None = None
+    ) -> None:
+        """`names` is quick to search. `numbers` has the labels that were integers."""
+        self.names, self.rows, self.numbers, self._load = names, rows, numbers or {}, load
         self._loaded: dict[str, Column] = {}
 
     @classmethod
@@ -60,41 +59,42 @@ class Frame:
         """None if `X` has no names for its columns."""
         if isinstance(X, Frame):
             return X
+        if hasattr(type(X), "iloc") and hasattr(X, "columns"):
+            # Listing the names of a wide table takes longer than predicting a few of its rows.
+            if (index := X.columns).inferred_type == "string" and index.is_unique and not index.hasnans:
+                return cls(index, len(X), lambda name: _from_pandas(X[name]))
+            return cls._labelled(index.tolist(), len(X), lambda label: _from_pandas(X[label]))
+        if hasattr(type(X), "get_column"):
+            return cls(dict.fromkeys(X.columns), len(X), lambda name: _from_polars(X.get_column(name)))
         if isinstance(X, Mapping) and not hasattr(X, "toarray"):
-            columns = [value if isinstance(value, Categories) else _from_values(value) for value in X.values()]
-            if len(lengths := set(map(len, columns))) > 1:
+            columns = {label: v if isinstance(v, Categories) else _from_values(v) for label, v in X.items()}
+            if len(lengths := set(map(len, columns.values()))) > 1:
                 raise ValueError(f"the columns of X differ in length: {sorted(lengths)}")
-            return cls(X, max(lengths, default=0), columns.__getitem__)
+            return cls._labelled(list(X), max(lengths, default=0), columns.__getitem__)
         if not hasattr(X, "columns"):
             return None
-        if hasattr(X, "iloc"):
-            labels = X.columns.tolist()
-            refuse_repeats(labels)
-            return cls(labels, len(X), lambda place: _from_pandas(X[labels[place]]))
         import narwhals
 
         labels = list(X.column_names if hasattr(type(X), "column_names") else X.columns)
         refuse_repeats(labels)
         frame = narwhals.from_native(X, eager_only=True)
-        return cls(labels, len(frame), lambda place: _from_series(frame.get_column(labels[place])))
+        return cls._labelled(labels, len(frame), lambda label: _from_series(frame.get_column(label)))
+
+    @classmethod
+    def _labelled(cls, labels: Sequence[Any], rows: int, load: Callable[[Any], Column]) -> "Frame":
+        """Columns that are all numbered, as pandas does by default, are x0, x1, ..."""
+        refuse_repeats(labels)
+        is_numbered = all(isinstance(label, Integral) and int(label) >= 0 for label in labels)
+        names = [f"x{label}" if is_numbered else str(label) for label in labels]
+        refuse_repeats(names)
+        by_name = dict(zip(names, labels, strict=True))
+        numbers = {name: int(label) for name, label in by_name.items() if isinstance(label, Integral)}
+        return cls(by_name, rows, lambda name: load(by_name[name]), numbers)
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._loaded:
-            self._loaded[name] = self._load(self.places[name])
+            self._loaded[name] = self._load(name)
         return self._loaded[name]
-
-
-def _names(labels: Sequence[Any]) -> tuple[str, ...]:
-    """Columns that are all numbered, as pandas does by default, are x0, x1, ..."""
-    is_numbered = all(isinstance(label, Integral) and int(label) >= 0 for label in labels)
-    return tuple(f"x{label}" if is_numbered else str(label) for label in labels)
-
-
-@lru_cache(maxsize=8)
-def _places(names: tuple[str, ...]) -> Mapping[str, int]:
-    """Kept, as it takes longer than predicting a few rows of a wide table."""
-    refuse_repeats(names)
-    return {name: place for place, name in enumerate(names)}
 
 
 def refuse_repeats(names: Sequence[Any]) -> None:
@@ -103,16 +103,18 @@ def refuse_repeats(names: Sequence[Any]) -> None:
 
 
 def _from_pandas(series: Any) -> Column:
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf":
-        return np.asarray(series.to_numpy(), np.float64)
-    import narwhals
+    is_plain = isinstance(dtype := series.dtype, np.dtype) and dtype.kind in "biuf"
+    return np.asarray(series.to_numpy(), np.float64) if is_plain else _from_series(series)
 
-    return _from_series(narwhals.from_native(series, series_only=True))
+
+def _from_polars(series: Any) -> Column:
+    return np.asarray(series.to_numpy(), np.float64) if series.dtype.is_float() else _from_series(series)
 
 
 def _from_series(series: Any) -> Column:
     import narwhals
 
+    series = narwhals.from_native(series, series_only=True)
     if series.dtype.is_numeric() or series.dtype == narwhals.Boolean:
         return np.asarray(series.cast(narwhals.Float64).to_numpy(), np.float64)
     if series.dtype == narwhals.Datetime and series.dtype.time_zone is not None:

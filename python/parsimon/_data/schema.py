@@ -1,11 +1,10 @@
 """What a formula knows about the table that it reads, and how it finds its variables in another."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import lru_cache
-from numbers import Integral
 from typing import Any
 
 from parsimon._data.features import Feature, as_categories
@@ -28,12 +27,11 @@ class Schema:
 
     @classmethod
     def learnt(cls, frame: Frame, features: Sequence[Feature]) -> "Schema":
-        labels = zip(frame.names, frame.labels, strict=True)
         categorical = dict.fromkeys(feature.source for feature in features if feature.level is not None)
         return cls(
             tuple(feature.name for feature in features),
-            frame.names,
-            {name: int(label) for name, label in labels if isinstance(label, Integral)},
+            tuple(frame.names),
+            frame.numbers,
             {source: as_categories(frame[source]).levels for source in categorical},
         )
 
@@ -43,7 +41,7 @@ class Schema:
     def names_of(self, variables: Iterable[int]) -> dict[int, str]:
         return {variable: self.name(variable) for variable in variables}
 
-    def features_of(self, variables: Iterable[int], columns: Mapping[str, int]) -> dict[int, Feature]:
+    def features_of(self, variables: Iterable[int], columns: Collection[str]) -> dict[int, Feature]:
         """How to compute each variable from a table with these columns."""
         return {variable: self.require(self.name(variable), columns) for variable in variables}
 
@@ -64,14 +62,15 @@ class Schema:
         unknown = f"an array does not say which column is {self.names[0]!r}"
         raise ValueError(f"{unknown}: pass a data frame, or parse the formula with `columns`")
 
-    def find(self, name: str, columns: Mapping[str, int]) -> Feature | None:
+    def find(self, name: str, columns: Collection[str]) -> Feature | None:
         """x0, x1, ... also read a data frame by position, unless it has such names of its own."""
-        feature, number = Feature.named(name, columns), NUMBERED.fullmatch(name)
-        if feature or not number or self.columns is not None or any(map(NUMBERED.fullmatch, columns)):
+        feature = Feature.named(name, columns)
+        number = None if feature or self.columns is not None else NUMBERED.fullmatch(name)
+        if not number or any(map(NUMBERED.fullmatch, columns)):
             return feature
         return Feature(list(columns)[int(number[1])]) if int(number[1]) < len(columns) else None
 
-    def require(self, name: str, columns: Mapping[str, int]) -> Feature:
+    def require(self, name: str, columns: Collection[str]) -> Feature:
         if feature := self.find(name, columns):
             return feature
         source = self.feature(name).source

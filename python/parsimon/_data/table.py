@@ -3,20 +3,16 @@
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from parsimon import _core
-from parsimon._arguments import thread_count
 from parsimon._data.features import Feature, features_of
 from parsimon._data.features import Vector as Vector
 from parsimon._data.frame import Frame, refuse_repeats
 from parsimon._data.schema import PLAIN, Schema
-
-_ROWS_A_THREAD = 125_000
-"""Fewer do not pay for starting it."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +23,7 @@ class Table:
     schema: Schema = PLAIN
 
 
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(NamedTuple):
     """The values of a formula's variables, by their numbers in its tree."""
 
     columns: Mapping[int, Vector]
@@ -36,9 +31,7 @@ class Inputs:
 
     def evaluate(self, expression: _core.Expression, n_jobs: int | None = 1) -> tuple[Vector, bool]:
         """The values, and whether they and the inputs are all finite."""
-        shares = self.rows // _ROWS_A_THREAD
-        threads = min(shares, thread_count(n_jobs)) if shares > 1 else 1
-        return _core.predict(expression, self._read_by(expression), self.rows, threads)
+        return _core.predict(expression, self._read_by(expression), self.rows, n_jobs)
 
     def jacobian(self, expression: _core.Expression) -> Vector:
         """A row for each free constant. Where a slope is undefined, as that of sqrt(c*x) at 0, it is zero."""
@@ -62,13 +55,14 @@ def read_frame(X: Any, schema: Schema) -> Frame:
     if frame := Frame.of(X):
         return frame
     values = read_array(X)
-    return Frame(schema.array_columns(values.shape[1]), len(values), lambda place: values[:, place])
+    places = {name: place for place, name in enumerate(schema.array_columns(values.shape[1]))}
+    return Frame(places, len(values), lambda name: values[:, places[name]])
 
 
 def read_inputs(X: Any, schema: Schema, variables: Iterable[int], checked: bool = True) -> Inputs:
     """Only the columns that these variables of `schema` come from are read."""
     frame, columns = read_frame(X, schema), {}
-    for variable, feature in schema.features_of(variables, frame.places).items():
+    for variable, feature in schema.features_of(variables, frame.names).items():
         values = feature.values(frame[feature.source], schema.levels)
         columns[variable] = finite(values, f"column {feature.source!r}") if checked else values
     return Inputs(columns, frame.rows)

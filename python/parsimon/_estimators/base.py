@@ -42,7 +42,7 @@ class TableEstimator(Searcher, Estimator):
                 read_table(values)
             return values
         for name in getattr(self, "feature_names_in_", ()):
-            if name not in frame.places:
+            if name not in frame.names:
                 raise ValueError(f"X has no column {name!r}; {suggestion(name, frame.names)}")
         if not hasattr(self, "feature_names_in_") and not any(map(NUMBERED.fullmatch, frame.names)):
             self._check_width(len(frame.names))

@@ -53,7 +53,7 @@ def read_like(table: Table, X: Any, what: str) -> Table:
         frame = read_frame(X, schema)
         if schema.columns is None and len(frame.names) != width:
             raise ValueError(f"it has {len(frame.names)} column(s), and should have {width}")
-        features = list(schema.features_of(range(width), frame.places).values())
+        features = list(schema.features_of(range(width), frame.names).values())
         return Table(stack(frame, features, schema.levels), schema)
     except ValueError as error:
         raise ValueError(f"{what} cannot be read like the table of the fit: {error}") from None

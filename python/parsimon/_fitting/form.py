@@ -23,7 +23,7 @@ class Form:
             name
             for name in names.values()
             if name not in start
-            and schema.find(name, frame.places) is None
+            and schema.find(name, frame.names) is None
             and schema.feature(name).source not in (schema.columns or ())
         ]
         if not unknown and not start:
@@ -42,10 +42,11 @@ class Form:
 
     def adopting(self, frame: Frame, target: str | None) -> "Form":
         """The form that knows `frame` as its table, and reads its columns under their own names."""
-        if self.schema.names is None and frame.names == tuple(PLAIN.array_columns(len(frame.names))):
+        if self.schema.names is None and tuple(frame.names) == PLAIN.array_columns(len(frame.names)):
             return Form(self.expression, Schema(target=target), self.labels)
-        features = self.schema.features_of(self.expression.columns, frame.places)
-        ordered = sorted(set(features.values()), key=lambda feature: (frame.places[feature.source], feature.name))
+        features = self.schema.features_of(self.expression.columns, frame.names)
+        places = {name: place for place, name in enumerate(frame.names)}
+        ordered = sorted(set(features.values()), key=lambda feature: (places[feature.source], feature.name))
         schema = Schema.learnt(frame, ordered)
         schema = replace(schema, levels={**schema.levels, **self.schema.levels}, target=target)
         for feature in ordered:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from parsimon import _core
-from parsimon._arguments import draw_seed, thread_count, whole_number
+from parsimon._arguments import draw_seed, whole_number
 from parsimon._fitting.residuals import Observations
 from parsimon._fitting.uncertainty import Deferred
 from parsimon._search.islands import dispatching
@@ -52,7 +52,7 @@ def search(
     budgets = parameters.max_time, order["generations"]
     with (
         live_progress(parameters.progress, rows.table.schema, job.loss, start, *budgets) as display,
-        dispatching(executor, job, thread_count(parameters.n_jobs or 1)) as dispatcher,
+        dispatching(executor, job, _core.thread_count(parameters.n_jobs or 1)) as dispatcher,
     ):
         core, seconds = job.core, _seconds_left(parameters.max_time, start, job)
         outcome = core.run(order | {"state": state, "seconds": seconds, "display": display, "dispatcher": dispatcher})
@@ -83,7 +83,7 @@ def _order(parameters: Parameters, job: Job, has_executor: bool) -> dict[str, An
         "checkpoint": parameters.checkpoint,
         "generations": None if generations is None else whole_number(generations, "max_generations", 1),
         "patience": None if patience is None else whole_number(patience, "patience", 1),
-        "threads": thread_count(parameters.n_jobs),
+        "threads": _core.thread_count(parameters.n_jobs),
     }
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from parsimon._arguments import thread_count
+from parsimon._core import thread_count
 from parsimon._core import gp as core
 from parsimon.gp._recipe import Recipe
 from parsimon.gp.problem import BaseProblem, Source

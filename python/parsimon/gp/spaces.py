@@ -8,7 +8,8 @@ from decimal import Decimal
 from statistics import NormalDist
 from typing import Any, Literal
 
-from parsimon._arguments import thread_count, whole_number
+from parsimon._arguments import whole_number
+from parsimon._core import thread_count
 from parsimon._core import gp as core
 from parsimon.gp._session import seed_from
 from parsimon.gp.grammar import Function, Grammar

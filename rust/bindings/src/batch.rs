@@ -1,82 +1,26 @@
-//! Predicting, scoring and fitting, with the GIL released.
+//! Scoring and fitting, with the GIL released.
 
-use ndarray::{ArrayView1, s};
-use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use numpy::PyArray1;
 use parsimon_evolve::Workers;
-use parsimon_numeric::batch::{self, Blocks, Input};
+use parsimon_numeric::batch::{Blocks, Input};
 use parsimon_numeric::fit::{Effort, Fitter};
-use parsimon_numeric::{Definitions, Loss, LossKind, Real, constants};
+use parsimon_numeric::{Definitions, Loss, LossKind, Real};
 use parsimon_tree::{Node, Tree};
 use pyo3::prelude::*;
 
-use crate::arrays::{Rows, Vector};
+use crate::arrays::Rows;
 use crate::expression::Expression;
 use crate::value_error;
 
 /// The trees, once it is certain that a table of this `width` has their columns.
 pub fn trees<'a>(expressions: &'a [Bound<Expression>], width: usize) -> PyResult<Vec<&'a [Node]>> {
     let tree = |expression: &'a Bound<Expression>| match expression.get() {
-        Expression { tree, width: needed } if *needed <= width => Ok(&tree[..]),
+        Expression { tree, width: needed, .. } if *needed <= width => Ok(&tree[..]),
         Expression { width: needed, .. } => {
             Err(value_error(format!("the formula reads x{}, but X has {width} column(s)", needed - 1)))
         }
     };
     expressions.iter().map(tree).collect()
-}
-
-/// The formula renumbered to read `columns`, which are its own columns in rising order, and views of them.
-fn compact<'a>(
-    expression: &Expression,
-    columns: &'a [Vector],
-    rows: usize,
-) -> PyResult<(Tree, Vec<ArrayView1<'a, f64>>)> {
-    let views: Vec<_> = columns.iter().map(|column| column.as_array()).collect();
-    if views.len() != expression.columns().len() || views.iter().any(|view| view.len() != rows) {
-        return Err(value_error("every column needs the same number of rows"));
-    }
-    Ok((expression.compact().tree, views))
-}
-
-/// The predictions, and whether they and the columns are all finite.
-#[pyfunction]
-pub fn predict<'py>(
-    py: Python<'py>,
-    expression: &Expression,
-    columns: Vec<Vector<'py>>,
-    rows: usize,
-    threads: usize,
-) -> PyResult<(Bound<'py, PyArray1<f64>>, bool)> {
-    let (tree, columns) = compact(expression, &columns, rows)?;
-    // NumPy's own allocation gets huge pages, and `empty` spares a pass over them.
-    let predictions = py.import("numpy")?.call_method1("empty", (rows,))?.cast_into::<PyArray1<f64>>()?;
-    let mut writable = predictions.readwrite();
-    let values = writable.as_slice_mut()?;
-    let (share, mut finite) = (rows.div_ceil(threads.max(1)).max(1), vec![true; threads.max(1)]);
-    let mut workers = Workers::<()>::new(finite.len()).map_err(value_error)?;
-    let jobs = values.chunks_mut(share).zip(&mut finite).enumerate();
-    py.detach(|| {
-        workers.for_each(jobs, |(part, (values, finite)), ()| {
-            let rest: Vec<_> = columns.iter().map(|column| column.slice(s![part * share..])).collect();
-            *finite = batch::predict(&tree, &rest, values);
-        });
-    });
-    Ok((predictions, !finite.contains(&false)))
-}
-
-/// One row for each free constant.
-#[pyfunction]
-pub fn jacobian<'py>(
-    py: Python<'py>,
-    expression: &Expression,
-    columns: Vec<Vector<'py>>,
-    rows: usize,
-) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    let (tree, columns) = compact(expression, &columns, rows)?;
-    let slopes = PyArray2::zeros(py, [constants(&tree).count(), rows], false);
-    let mut writable = slopes.readwrite();
-    let view = writable.as_array_mut();
-    py.detach(|| batch::jacobian(&tree, &columns, view));
-    Ok(slopes)
 }
 
 /// Each formula's mean loss.

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
+use std::sync::OnceLock;
 
 use parsimon_numeric::{
-    Definitions, Gauge, Interval, Op, Token, columns_of, compact, constants, derivative, infix, oracle, variables,
+    Definitions, Gauge, Interval, Op, Predictor, Token, columns_of, compact, constants, derivative, infix, oracle,
+    variables,
 };
 use parsimon_tree::{MAX_LENGTH, Node, Tree, depth};
 use pyo3::IntoPyObjectExt;
@@ -19,6 +21,7 @@ pub struct Expression {
     /// One more than the highest column that it reads.
     #[pyo3(get)]
     pub width: usize,
+    predictor: OnceLock<Predictor>,
 }
 
 /// From a template or a definition's body. It prints as a free constant does, so it must be one to read back the same.
@@ -37,11 +40,15 @@ impl From<Tree> for Expression {
         tree.iter_mut()
             .filter(|node| is_fixed_decimal(node))
             .for_each(|node| *node = Token::Constant(node.value).node());
-        Self { width: variables(&tree).max().map_or(0, |last| last + 1), tree }
+        Self { width: variables(&tree).max().map_or(0, |last| last + 1), tree, predictor: OnceLock::new() }
     }
 }
 
 impl Expression {
+    pub fn predictor(&self) -> &Predictor {
+        self.predictor.get_or_init(|| Predictor::new(&self.tree))
+    }
+
     fn substituted(&self, replacement: impl Fn(usize) -> Option<Token>) -> Self {
         let mut tree = self.tree.clone();
         for node in tree.iter_mut() {

@@ -5,8 +5,10 @@ mod batch;
 mod expression;
 mod gp;
 mod host;
+mod jobs;
 mod loss_function;
 mod pareto;
+mod predict;
 mod search;
 
 use pyo3::exceptions::PyValueError;
@@ -22,13 +24,17 @@ mod _core {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::batch::{fit_constants, jacobian, predict, score};
+    use crate::batch::{fit_constants, score};
     #[pymodule_export]
     use crate::expression::{Expression, operators};
     #[pymodule_export]
     use crate::gp::gp;
     #[pymodule_export]
+    use crate::jobs::thread_count;
+    #[pymodule_export]
     use crate::pareto::pareto_ranks;
+    #[pymodule_export]
+    use crate::predict::{jacobian, predict, predict_array};
     #[pymodule_export]
     use crate::search::{Job, Outcome};
 
@@ -36,12 +42,6 @@ mod _core {
     #[pyfunction]
     fn instruction_set() -> &'static str {
         kernel::level_name()
-    }
-
-    /// The cores that the process may use, given its affinity and any container's quota.
-    #[pyfunction]
-    fn cores() -> usize {
-        std::thread::available_parallelism().map_or(1, usize::from)
     }
 
     #[pymodule_init]

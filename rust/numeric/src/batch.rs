@@ -1,17 +1,14 @@
-//! Predicting and scoring straight from a caller's table, in any memory layout, a block of rows at a time.
+//! Scoring straight from a caller's table, in any memory layout, a block of rows at a time.
 
 use std::ops::Range;
 
-use ndarray::{ArrayView1, ArrayView2, ArrayViewMut2, Axis, Slice};
+use ndarray::{ArrayView1, ArrayView2, Axis, Slice};
 use parsimon_tree::{Node, Tree};
 
-use crate::sample::FIRST_INPUT;
-use crate::{Definitions, Loss, LossKind, Machine, Real, Sample, columns_of, compact, kernel};
+use crate::{Definitions, Loss, LossKind, Machine, Real, Sample, columns_of, compact};
 
 /// Values in one block: it should fit the second-level cache.
 const BLOCK_VALUES: usize = 1 << 16;
-/// Rows that are predicted at once: enough to hide the cost of starting the kernel, and few enough for the cache.
-const TILE: usize = 2048;
 
 /// A caller's columns, which are never copied whole.
 #[derive(Clone, Copy)]
@@ -20,7 +17,14 @@ pub enum Matrix<'a> {
     Double(ArrayView2<'a, f64>),
 }
 
-impl Matrix<'_> {
+impl<'a> Matrix<'a> {
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Single(x) => x.nrows(),
+            Self::Double(x) => x.nrows(),
+        }
+    }
+
     pub fn width(&self) -> usize {
         match self {
             Self::Single(x) => x.ncols(),
@@ -36,11 +40,33 @@ impl Matrix<'_> {
         }
     }
 
-    /// Fills `values` from the rows of a column that begin at `start`.
-    pub fn read<T: Real>(&self, column: usize, start: usize, values: &mut [T]) {
+    pub fn column(self, column: usize) -> Column<'a> {
         match self {
-            Self::Single(x) => read(x.column(column), start, values),
-            Self::Double(x) => read(x.column(column), start, values),
+            Self::Single(x) => Column::Single(x.index_axis_move(Axis(1), column)),
+            Self::Double(x) => Column::Double(x.index_axis_move(Axis(1), column)),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Column<'a> {
+    Single(ArrayView1<'a, f32>),
+    Double(ArrayView1<'a, f64>),
+}
+
+impl Column<'_> {
+    /// Fills `values` from the rows that begin at `start`.
+    pub fn read<T: Real>(self, start: usize, values: &mut [T]) {
+        match self {
+            Self::Single(column) => read(column, start, values),
+            Self::Double(column) => read(column, start, values),
+        }
+    }
+
+    pub(crate) fn as_slice(&self) -> Option<&[f64]> {
+        match self {
+            Self::Single(_) => None,
+            Self::Double(column) => column.as_slice(),
         }
     }
 }
@@ -144,8 +170,9 @@ impl<'a, T: Real> Blocks<'a, T> {
     fn load(&mut self, input: Input, rows: Range<usize>, counted: usize) {
         let Self { sample, used, .. } = self;
         sample.resize(rows.len());
-        used.iter()
-            .for_each(|&(place, column)| sample.fill_input(place, |values| input.x.read(column, rows.start, values)));
+        used.iter().for_each(|&(place, column)| {
+            sample.fill_input(place, |values| input.x.column(column).read(rows.start, values))
+        });
         sample.fill_target(|values| read(input.y, rows.start, values));
         for ignored in rows.clone().filter(|&row| input.weights.is_some() && input.weight(row) == 0.0) {
             sample.copy_row(counted - rows.start, ignored - rows.start);
@@ -153,44 +180,6 @@ impl<'a, T: Real> Blocks<'a, T> {
         if input.weights.is_some() || matches!(sample.loss.kind(), LossKind::Relative) {
             let loss = sample.loss.clone();
             sample.set_scales(rows.map(|row| loss.row_scale(input.weight(row), input.y[row])));
-        }
-    }
-}
-
-fn load_tile(sample: &mut Sample<f64>, columns: &[ArrayView1<f64>], start: usize, rows: usize) {
-    sample.resize(rows);
-    (0..).zip(columns).for_each(|(place, &column)| sample.fill_input(place, |values| read(column, start, values)));
-}
-
-/// Of a padded column. The kernel's sum of squares settles it quickly, unless that overflows.
-fn all_finite(values: &[f64]) -> bool {
-    kernel::dot(values, values).is_finite() || values.iter().all(|value| value.is_finite())
-}
-
-/// Writes the formula's value on each row of `columns`, and tells whether all inputs and values are finite.
-pub fn predict(formula: &[Node], columns: &[ArrayView1<f64>], predictions: &mut [f64]) -> bool {
-    let (mut sample, mut machine, mut finite) = (Sample::new(columns.len(), 0), Machine::default(), true);
-    // On no rows this only compiles the tape, which then serves every tile.
-    machine.values(formula, &sample);
-    for (start, predictions) in (0..).step_by(TILE).zip(predictions.chunks_mut(TILE)) {
-        load_tile(&mut sample, columns, start, predictions.len());
-        let values = machine.run(&sample, 0..sample.rows());
-        finite &= all_finite(values.padded(0));
-        finite &= (0..columns.len()).all(|input| all_finite(sample.columns.padded(FIRST_INPUT + input)));
-        predictions.copy_from_slice(&values[0]);
-    }
-    finite
-}
-
-/// Writes the derivative by each free constant, in reading order, into a row of `slopes`.
-pub fn jacobian(formula: &[Node], columns: &[ArrayView1<f64>], mut slopes: ArrayViewMut2<f64>) {
-    let (mut sample, mut machine) = (Sample::new(columns.len(), 0), Machine::default());
-    machine.differentiate(formula, &sample, None);
-    for (start, mut tile) in (0..).step_by(TILE).zip(slopes.axis_chunks_iter_mut(Axis(1), TILE)) {
-        load_tile(&mut sample, columns, start, tile.ncols());
-        let outputs = machine.run(&sample, 0..sample.rows());
-        for (constant, mut row) in tile.rows_mut().into_iter().enumerate() {
-            row.assign(&ArrayView1::from(&outputs[constant]));
         }
     }
 }

@@ -74,6 +74,15 @@ impl<T: Real> Columns<T> {
         self.clear_padding(column);
     }
 
+    /// Has `write` fill a column, and repeats its last row in the padding: zeros would send that down the slow paths
+    /// of the elementary functions, as in sin(1/x).
+    pub(crate) fn fill(&mut self, column: usize, write: impl FnOnce(&mut [T])) {
+        let rows = self.rows;
+        let (values, padding) = self.padded_mut(column).split_at_mut(rows);
+        write(values);
+        padding.fill(values.last().copied().unwrap_or_default());
+    }
+
     pub(crate) fn clear_padding(&mut self, column: usize) {
         let rows = self.rows;
         self.padded_mut(column)[rows..].fill(T::default());

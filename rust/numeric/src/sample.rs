@@ -84,23 +84,15 @@ impl<T: Real> Sample<T> {
     }
 
     pub(crate) fn fill_input(&mut self, column: usize, write: impl FnOnce(&mut [T])) {
-        self.fill(FIRST_INPUT + column, write);
+        self.columns.fill(FIRST_INPUT + column, write);
     }
 
     pub(crate) fn fill_target(&mut self, write: impl FnOnce(&mut [T])) {
-        self.fill(TARGET, write);
+        self.columns.fill(TARGET, write);
     }
 
     fn set(&mut self, column: usize, values: impl IntoIterator<Item = f64>) {
-        self.fill(column, |places| places.iter_mut().zip(values).for_each(|(place, value)| *place = T::of(value)));
-    }
-
-    fn fill(&mut self, column: usize, write: impl FnOnce(&mut [T])) {
-        write(&mut self.columns[column]);
-        // Zeros would send the padding down the slow paths of the elementary functions, as in sin(1/x).
-        if let Some(&last) = self.columns[column].last() {
-            let rows = self.rows();
-            self.columns.padded_mut(column)[rows..].fill(last);
-        }
+        self.columns
+            .fill(column, |places| places.iter_mut().zip(values).for_each(|(place, value)| *place = T::of(value)));
     }
 }

@@ -71,7 +71,7 @@ impl Survey {
             for (column, tally) in tallies.iter_mut().enumerate() {
                 values.resize(rows.len(), 0.0);
                 match column.checked_sub(width) {
-                    None => input.x.read(column, start, &mut values),
+                    None => input.x.column(column).read(start, &mut values),
                     Some(0) => values.iter_mut().zip(rows.clone()).for_each(|(value, row)| *value = input.y[row]),
                     Some(_) => values.iter_mut().zip(rows.clone()).for_each(|(value, row)| *value = input.weight(row)),
                 }

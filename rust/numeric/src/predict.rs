@@ -1,0 +1,101 @@
+//! A formula's values and derivatives on a caller's columns, which are read in place where they are contiguous.
+
+use std::cell::RefCell;
+
+use ndarray::{ArrayView1, ArrayViewMut2, Axis};
+use parsimon_tree::Node;
+
+use crate::batch::Column;
+use crate::columns::ROW_STEP;
+use crate::kernel::{self, Scratch};
+use crate::lowering::forward;
+use crate::tape::{Draft, Tape};
+use crate::{Columns, Definitions, Machine, Sample, columns_of, compact};
+
+/// Rows that are run at once: enough to hide the cost of starting the kernel, and few enough for the nearest cache.
+const TILE: usize = 1024;
+
+/// A formula that is compiled once, for any number of calls and threads.
+pub struct Predictor {
+    tape: Tape,
+    columns: Vec<usize>,
+}
+
+#[derive(Default)]
+struct Workspace {
+    scratch: Scratch<f64>,
+    /// Padded copies of the columns that cannot be read in place.
+    copies: Columns<f64>,
+    values: Vec<f64>,
+}
+
+thread_local! {
+    /// Kept, as allocating it takes longer than predicting a few rows.
+    static WORKSPACE: RefCell<Workspace> = RefCell::default();
+}
+
+impl Predictor {
+    pub fn new(formula: &[Node]) -> Self {
+        let (columns, mut tape) = (columns_of([formula]), Tape::default());
+        let (draft, formula) = (Draft::new(&mut tape), compact(formula, &columns));
+        draft.output(forward(&draft, &formula, Definitions::NONE, |rank| draft.input(rank).operand, &mut Vec::new()));
+        draft.finish();
+        Self { tape, columns }
+    }
+
+    /// Those that the formula reads, in rising order. `predict` takes them in that order.
+    pub fn columns(&self) -> &[usize] {
+        &self.columns
+    }
+
+    /// Writes the values of the rows that begin at `start`, and tells whether they and their inputs are all finite.
+    pub fn predict(&self, columns: &[Column], start: usize, predictions: &mut [f64]) -> bool {
+        WORKSPACE.with_borrow_mut(|workspace| {
+            let tiles = (start..).step_by(TILE).zip(predictions.chunks_mut(TILE));
+            tiles.fold(true, |finite, (start, tile)| finite & self.predict_tile(columns, start, tile, workspace))
+        })
+    }
+
+    fn predict_tile(&self, columns: &[Column], start: usize, tile: &mut [f64], workspace: &mut Workspace) -> bool {
+        let Workspace { scratch, copies, values } = workspace;
+        let (rows, padded) = (tile.len(), tile.len().next_multiple_of(ROW_STEP));
+        let in_place = |place: usize| columns[place].as_slice()?.get(start..start + padded).filter(|_| rows == padded);
+        copies.reshape(columns.len(), rows);
+        for place in (0..columns.len()).filter(|&place| in_place(place).is_none()) {
+            copies.fill(place, |copy| columns[place].read(start, copy));
+        }
+        let inputs: Vec<_> = (0..columns.len()).map(|place| in_place(place).unwrap_or(copies.padded(place))).collect();
+        let output = if rows == padded { &mut *tile } else { resized(values, padded) };
+        kernel::run_on_slices(&self.tape, &inputs, scratch, output);
+        let is_finite = all_finite(output) && inputs.into_iter().all(all_finite);
+        if rows < padded {
+            tile.copy_from_slice(&values[..rows]);
+        }
+        is_finite
+    }
+}
+
+fn resized(values: &mut Vec<f64>, length: usize) -> &mut [f64] {
+    values.resize(length, 0.0);
+    values
+}
+
+/// Of a padded column. The kernel's sum of squares settles it quickly, unless that overflows.
+fn all_finite(values: &[f64]) -> bool {
+    kernel::dot(values, values).is_finite() || values.iter().all(|value| value.is_finite())
+}
+
+/// Writes the derivative by each free constant, in reading order, into a row of `slopes`.
+/// `columns` are those that the formula reads, in rising order.
+pub fn jacobian(formula: &[Node], columns: &[Column], mut slopes: ArrayViewMut2<f64>) {
+    let (mut sample, mut machine) = (Sample::new(columns.len(), 0), Machine::<f64>::default());
+    machine.differentiate(&compact(formula, &columns_of([formula])), &sample, None);
+    for (start, mut tile) in (0..).step_by(TILE).zip(slopes.axis_chunks_iter_mut(Axis(1), TILE)) {
+        sample.resize(tile.ncols());
+        (0..).zip(columns).for_each(|(place, column)| sample.fill_input(place, |values| column.read(start, values)));
+        let outputs = machine.run(&sample, 0..sample.rows());
+        for (constant, mut row) in tile.rows_mut().into_iter().enumerate() {
+            row.assign(&ArrayView1::from(&outputs[constant]));
+        }
+    }
+}
