@@ -4,10 +4,11 @@ import csv
 import io
 from datetime import date
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from parsimon import Formula
+from parsimon import Formula, _core
 
 CLEAN = """site,cut,wood,mass
 Zürich,2024-01-15,oak,1200.5
@@ -86,7 +87,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(kind, predict):
         (CLEAN.replace("0.25", "0,25"), "row 3 has 5 cells, and the header has 4"),
         (SEMICOLONS.replace("0.25", "0,25"), "has '0,25', which is not written the way"),
         (CLEAN.replace("2024-02-03", "2024-02-30"), "row 3 of column 'cut' has '2024-02-30', which is not a date"),
-        (CLEAN.replace("Bern", '"Bern'), "line 3 of table.csv is not valid CSV"),
+        (CLEAN.replace("Bern", '"Bern'), "table.csv: line 3 is not valid CSV"),
         (CLEAN.replace("ash,0", "fir,0"), "row 3 of column 'wood' has 'fir', which the fit never saw"),
         (CLEAN.replace("site", "mass"), "more than one column named 'mass'"),
         (CLEAN.replace("mass", "mas"), "no column 'mass'; did you mean 'mas'?"),
@@ -135,15 +136,52 @@ def test_workbooks_and_parquet_give_the_same(predict, tmp_path):
     assert "Parquet" in predict(CLEAN, name="broken.parquet")
 
 
+def test_cells_and_their_lines_are_those_of_the_csv_module():
+    rng, refused = np.random.default_rng(0), 0
+    pieces = ["a", "é", "1 2", ",", ",", ", ", "\n", "\r\n", "\r", '"', '"b,\r\n""c"', '""']
+    for _ in range(3000):
+        text = "".join(rng.choice(pieces, rng.integers(1, 12)))
+        reader, expected, line = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True, strict=True), {}, 1
+        try:
+            for row in reader:
+                expected |= {line: row} if text.splitlines()[line - 1].strip() else {}
+                line = reader.line_num + 1
+        except csv.Error:
+            refused += 1
+            with pytest.raises(ValueError, match=f"line {line} is not valid CSV"):
+                _core.Delimited(text, ",")
+        else:
+            cells = _core.Delimited(text, ",")
+            assert {line: cells.row(row) for row, line in enumerate(cells.lines())} == expected
+    assert 500 < refused < 2500
+
+
 @pytest.mark.parametrize(
-    "last", ["007,1e3", " 1,\t2 ", "1,nan", "1,", "1", "1,2,3", "1_0,2", "1,2 kg", "", "\n3,4", "Total,9", '"1,5",2']
+    "spell",
+    [
+        repr,
+        "{:.17e}".format,
+        lambda value: repr(value).replace(".", ","),
+        "{:,.3f}".format,
+        lambda value: f"{value:,.3f}".translate(str.maketrans(",.", ".,")),
+        lambda value: f"{value:,.3f}".translate(str.maketrans(",.-", "\u202f,\u2212")),
+        lambda value: f"{value:,.3f}".replace(",", "'"),
+        "${:,.3f}".format,
+        "{} kg".format,
+        "{} m2".format,
+        "{}%".format,
+    ],
 )
-@pytest.mark.parametrize("options", [[], ["--decimal", "comma"]])
-def test_a_long_file_of_plain_numbers_reads_as_it_would_cell_by_cell(cli, tmp_path, monkeypatch, last, options):
-    Formula.parse("a + 2*b").save(tmp_path / "model.json")
-    rows = "".join(f"{row},{row / 1000 + 1:.3f}\r\n" for row in range(1200))
-    (tmp_path / "table.csv").write_bytes(f'"a",b\r\n{rows}{last}\r\n'.encode())
-    quick = cli("predict", "model.json", "table.csv", *options)
-    monkeypatch.setattr("parsimon.cli.grid._FEWEST_PLAIN_LINES", 10**9)
-    code, output, notices = cli("predict", "model.json", "table.csv", *options)
-    assert (quick[0], quick[1].replace(" ", ""), quick[2]) == (code, output.replace(" ", ""), notices)
+def test_numbers_of_every_size_read_exactly_in_each_spelling(cli, tmp_path, spell):
+    rng = np.random.default_rng(0)
+    values = np.round(rng.normal(size=500) * 10 ** rng.uniform(-2, 9, 500), 3).tolist()
+    Formula.parse("a").save(tmp_path / "model.json")
+    (tmp_path / "table.csv").write_text("a;b\nNA;0\n" + "".join(f"{spell(value)};0\n" for value in values), "utf-8")
+    table = np.genfromtxt(io.StringIO(cli("predict", "model.json", "table.csv")[1]), delimiter=",", skip_header=1)
+    np.testing.assert_array_equal(table.T[[0, 2]], [[np.nan, *values]] * 2)
+
+
+def test_units_that_differ_in_a_digit_are_mixed(predict):
+    areas = CLEAN.replace("\n", " m2\n").replace("mass m2", "mass").replace("2000 m2", "2000 m3")
+    areas = areas.replace("\nChur", "\nSion,2024-01-02,ash,3000 m2\nChur")
+    assert "row 6 of column 'mass' has '2000 m3'" in predict(areas)

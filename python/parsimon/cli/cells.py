@@ -4,7 +4,7 @@ import re
 import unicodedata
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,15 +12,18 @@ from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
+from parsimon._data.features import MAX_LEVELS
 from parsimon._data.frame import Categories, Column
 from parsimon.cli import notify
-from parsimon.cli.plain import PlainColumn
-from parsimon.cli.spelling import MARKS, dates, quantity
+from parsimon.cli.spelling import MARKS, dates, is_like_a_date, quantity
+from parsimon.cli.strips import Groups, Indices, Strip, Values, numbers
 
 _NO_TEXT = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
 _NO_VALUE = re.compile(r"|n/?a|n\.?d\.?|nan|null|none|[-\N{EN DASH}\N{EM DASH}?.]+|#[a-z/0]+[!?]?", re.IGNORECASE)
-_SAMPLE = 200
+_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?)?")
+_SAMPLE = 250
 _CODE_LENGTH = 2
 """Up to this length letter case tells categories apart, as in the genotypes AA and Aa."""
 
@@ -43,139 +46,146 @@ class Conventions:
     """What the user said about the file, and what its other columns show."""
 
     options: Namespace
-    columns: list[Sequence[Any]]
+    columns: list[Strip]
 
     @cached_property
     def marks(self) -> set[str]:
         """The decimal marks that the file is seen to use."""
         if self.options.decimal is not None:
             return {self.options.decimal}
-        # Only the columns with a comma can show anything but points, so of the others a sample is enough.
-        cells = {
-            cell
-            for column in self.columns
-            for cell in (column if "," in _joined(column) else column[:_SAMPLE])
-            if isinstance(cell, str)
-        }
-        return _certain(found[0] for cell in cells if (found := quantity(cell)))
-
-
-def _joined(cells: Sequence[Any]) -> str:
-    """All the text in a column."""
-    with suppress(TypeError):
-        return "".join(cells)
-    return "".join([cell for cell in cells if isinstance(cell, str)])
-
-
-def _certain(readings: Iterable[Mapping[str, Any]]) -> set[str]:
-    """The conventions that some cell cannot be read without."""
-    return {next(iter(reading)) for reading in readings if len(reading) == 1}
+        readings = (found[0] for column in self.columns for found in map(quantity, column.shapes().examples) if found)
+        return {next(iter(reading)) for reading in readings if len(reading) == 1}
 
 
 @dataclass
 class Cells:
     name: str
-    cells: Sequence[Any]
-    lines: Sequence[int]
+    strip: Strip
+    lines: Indices
     conventions: Conventions
 
     def column(self) -> Column:
         values = self.values()
         return self.categories() if values is None else values
 
-    def plain_numbers(self) -> np.ndarray[Any, Any] | None:
-        """The quick way, for a column in which every cell is empty or reads as Python reads it."""
-        if isinstance(self.cells, PlainColumn):
-            return self.cells.numbers
-        with suppress(ValueError, TypeError):
-            cells = [np.nan if cell == "" else cell for cell in self.cells] if "" in self.cells else self.cells
-            numbers = np.fromiter(map(float, cells), np.float64, len(cells))
-            # Python reads 2024_01 as a number, and 1.234 may have a point between its thousands.
-            text = _joined(self.cells)
-            if "_" not in text and ("." not in text or "comma" not in self.conventions.marks):
-                return numbers
-        return None
+    @cached_property
+    def is_label(self) -> bool:
+        """Whether a sample of a long column shows too many different words for a category. It spares reading them."""
+        sample = self.strip.take(np.arange(0, len(self.lines), 1 + len(self.lines) // _SAMPLE)).distinct().examples
+        words = {key(cell) for cell in sample if isinstance(cell, str) and not (quantity(cell) or is_like_a_date(cell))}
+        return len(words) > max(MAX_LEVELS, 0.75 * len(sample))
 
-    def values(self, quiet: bool = False) -> np.ndarray[Any, Any] | None:
+    def values(self, quiet: bool = False) -> NDArray[Any] | None:
         """The numbers or dates, with NaN or NaT for what is missing. None if the column is text."""
-        if (numbers := self.plain_numbers()) is not None:
-            return numbers
-        counts = Counter({cell: count for cell, count in Counter(self._hashable).items() if not is_missing(cell)})
+        if isinstance(self.strip, Values) and (typed := self.strip.values).dtype != object:
+            return typed if typed.dtype.kind == "M" else np.asarray(typed, np.float64)
+        if self.is_label:
+            return None
+        counts = _present(self.shapes)
         if counts and all(isinstance(cell, timedelta) for cell in counts):
-            return np.array([cell if cell in counts else None for cell in self.cells], "timedelta64[us]")
+            return np.array([cell if cell in counts else None for cell in self.strip.cells()], "timedelta64[us]")
         quantities = {cell: found for cell in counts if (found := quantity(cell))}
         units = Counter[str]()
         for cell, (_, unit) in quantities.items():
             units[unit] += counts[cell]
         if len(quantities) == len(counts) and len({unit.strip() for unit in units}) <= 1:
-            if any(units) and not quiet:
-                notify(f"Read column {self.name!r} as numbers in {next(iter(units)).strip()!r}.")
-            return self._numbers({cell: readings for cell, (readings, _) in quantities.items()})
+            if (unit := next(iter(units), "").strip()) and not quiet:
+                notify(f"Read column {self.name!r} as numbers in {unit!r}.")
+            return numbers(self.strip, self._mark({cell: found[0] for cell, found in quantities.items()}), unit)
         # A space sets 5 m and 30 cm apart from codes such as 3A and 3B.
         measured = {unit: count for unit, count in units.items() if unit == "" or unit.startswith(" ")}
-        if measured and 2 * sum(measured.values()) >= counts.total():
+        if measured and 2 * sum(measured.values()) >= sum(counts.values()):
             usual = max(measured, key=measured.__getitem__)
             odd = next(cell for cell in counts if cell not in quantities or quantities[cell][1] != usual)
             self._refuse(odd, f"which is not a number{usual and ' in' + usual} as the others are. {_ADVICE}")
-        days = {cell: moments for cell in counts if (moments := dates(cell))}
-        if 2 * sum(map(counts.__getitem__, days)) < counts.total():
-            return None
-        if len(days) < len(counts):
-            self._refuse(next(cell for cell in counts if cell not in days), f"which is not a date. {_ADVICE}")
-        order = self.conventions.options.dates
-        return self._agreed(days, ["dmy", "mdy"], {order} - {None}, "--dates dmy or --dates mdy", "datetime64[us]")
+        return self._dates(counts) if _is_mostly(counts, is_like_a_date) else None
 
     def categories(self, known: Collection[str] = (), is_declared: bool = False) -> Categories:
         """Spellings of one word are merged: into the `known` one, or else the commonest. Declared ones are not."""
-        texts = {cell: self._text(cell) for cell in set(self._hashable)}
-        counts = Counter(texts[cell] for cell in self._hashable)
-        usual: dict[str, str] = {}
-        for text in [*known, *(text for text, _ in counts.most_common())]:
-            usual.setdefault(key(text), text)
-        merged = {
-            text: usual[key(text)]
-            for text in counts
-            if text not in known and len(key(text)) > _CODE_LENGTH and text != usual[key(text)] and not is_declared
-        }
+        groups = self.strip.distinct()
+        texts = list(map(_text, groups.examples))
+        merged = {} if is_declared else _merged(texts, groups.counts(), known)
         for text in list(merged)[:3]:
             notify(f"Read {text!r} in column {self.name!r} as {merged[text]!r}.")
-        levels = {cell: None if text in _NO_TEXT else merged.get(text, text) for cell, text in texts.items()}
-        return Categories.of([levels[cell] for cell in self._hashable], is_declared)
+        levels = [None if text in _NO_TEXT else merged.get(text, text) for text in texts]
+        return Categories.of(levels, is_declared)[groups.codes]
 
     @cached_property
-    def _hashable(self) -> Sequence[Any]:
-        """Parquet cells may hold lists and records."""
-        return [str(cell) if isinstance(cell, list | dict) else cell for cell in self.cells]
+    def shapes(self) -> Groups:
+        """Groups of cells that are spelt alike. Where a unit has digits, as m2 and m3 do, those count too."""
+        shapes = self.strip.shapes()
+        units = (found[1] for found in map(quantity, shapes.examples) if found)
+        return self.strip.distinct() if any(letter.isdigit() for unit in units for letter in unit) else shapes
 
-    @staticmethod
-    def _text(cell: Any) -> str:
-        text = str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
-        return unicodedata.normalize("NFC", text.strip())
+    def _mark(self, readings: Mapping[Any, Mapping[str, float]]) -> str:
+        def likely() -> set[str]:
+            has_commas = any(isinstance(cell, str) and "," in cell for cell in readings)
+            return self.conventions.marks or (set() if has_commas else {"point"})
 
-    def _numbers(self, readings: Mapping[Any, Mapping[str, float]]) -> np.ndarray[Any, Any]:
-        marks = self.conventions.marks
-        if not marks and not any(isinstance(cell, str) and "," in cell for cell in readings):
-            marks = {"point"}
-        return self._agreed(readings, list(MARKS), marks, "--decimal point or --decimal comma", "float64")
+        return self._agreed(readings, list(MARKS), likely, "--decimal point or --decimal comma")
+
+    def _dates(self, shapes: Collection[Any]) -> NDArray[Any] | None:
+        groups = self.strip.distinct()
+        counts = _present(groups)
+        if all(isinstance(cell, str) and _ISO.fullmatch(cell) for cell in shapes):
+            # NumPy reads these many times as fast. One that it refuses is named below.
+            with suppress(ValueError):
+                return groups.spread([cell if cell in counts else "NaT" for cell in groups.examples], "datetime64[us]")
+        days = {cell: moments for cell in counts if (moments := dates(cell))}
+        if not _is_mostly(counts, days.__contains__):
+            return None
+        if len(days) < len(counts):
+            self._refuse(next(cell for cell in counts if cell not in days), f"which is not a date. {_ADVICE}")
+        given = {self.conventions.options.dates} - {None}
+        order = self._agreed(days, ["dmy", "mdy"], lambda: given, "--dates dmy or --dates mdy")
+        return groups.spread(
+            [days[cell][order] if cell in days else None for cell in groups.examples], "datetime64[us]"
+        )
 
     def _agreed(
-        self, readings: Mapping[Any, Mapping[str, Any]], ways: list[str], likely: set[str], option: str, dtype: str
-    ) -> np.ndarray[Any, Any]:
-        """The values under the one convention that fits every cell, or the `likely` one of two that do."""
+        self, readings: Mapping[Any, Mapping[str, Any]], ways: list[str], likely: Callable[[], set[str]], option: str
+    ) -> str:
+        """The one convention that fits every cell, or the `likely` one of two that do."""
         for cell, reading in readings.items():
             if not (ways := [way for way in ways if way in reading]):
                 self._refuse(cell, "which is not written the way that the cells above it are")
-        if len(ways) > 1 and len(likely) == 1:
-            ways = list(likely)
         for cell, reading in readings.items():
             if reading[ways[0]] != reading[ways[-1]]:
+                if len(chosen := likely()) == 1:
+                    return next(iter(chosen))
                 self._refuse(cell, f"which could be {reading[ways[0]]} or {reading[ways[-1]]}. Pass {option}")
-        values = {cell: reading[ways[0]] for cell, reading in readings.items()}
-        return np.array([values.get(cell) for cell in self._hashable], dtype)
+        return ways[0]
 
     def _refuse(self, cell: Any, why: str) -> NoReturn:
-        line = self.lines[self._hashable.index(cell)]
+        line = self.lines[self.strip.cells().index(cell)]
         raise ValueError(f"row {line} of column {self.name!r} has {str(cell)[:60]!r}, {why}")
+
+
+def _present(groups: Groups) -> dict[Any, int]:
+    """The size of each group that is not of missing values, by its example."""
+    return {cell: count for cell, count in zip(groups.examples, groups.counts(), strict=True) if not is_missing(cell)}
+
+
+def _is_mostly(counts: Mapping[Any, int], test: Callable[[Any], bool]) -> bool:
+    return 2 * sum(count for cell, count in counts.items() if test(cell)) >= sum(counts.values())
+
+
+def _text(cell: Any) -> str:
+    if cell is None or cell != cell:
+        return ""
+    return unicodedata.normalize("NFC", str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip())
+
+
+def _merged(texts: list[str], counts: list[int], known: Collection[str]) -> dict[str, str]:
+    """The usual spelling of each text that has another."""
+    totals = Counter[str]()
+    for text, count in zip(texts, counts, strict=True):
+        totals[text] += count
+    usual: dict[str, str] = {}
+    for text in [*known, *(text for text, _ in totals.most_common())]:
+        usual.setdefault(key(text), text)
+    words = (text for text in totals if text not in known and len(key(text)) > _CODE_LENGTH)
+    return {text: usual[key(text)] for text in words if text != usual[key(text)]}
 
 
 _ADVICE = "Correct it, or for fit name the column with --ignore or --categorical"

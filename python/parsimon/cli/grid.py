@@ -1,45 +1,51 @@
 """A file's cells, before anything is known about where its table is."""
 
-import csv
 import io
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from parsimon.cli.plain import Block
+import numpy as np
+from numpy.typing import NDArray
+
+from parsimon import _core
+from parsimon.cli.strips import Indices, Strip, Texts, Values
 
 _SNIFFED_LINES = 40
-_FEWEST_PLAIN_LINES = 1000
 
 
 @dataclass(frozen=True)
 class Grid:
     name: str | None
     """Of a workbook's sheet."""
-    rows: Sequence[Sequence[Any]]
-    """An empty cell is the empty text."""
-    lines: Sequence[int]
+    lines: Indices
     """The number by which the user would find each row."""
+    reaches: Indices
+    """For each row, its cells up to the last that is not blank."""
+    row: Callable[[int], Sequence[Any]]
+    """An empty cell is the empty text."""
+    column: Callable[[int, Indices], Strip]
+    """From its place, and the rows to take."""
     has_layout: bool = True
     """False if the header is known to come first, with nothing but data below it."""
-    block: Block | None = None
-    """What is below the first row, if that is plain numbers. `rows` then holds only the first few."""
 
 
-def read_grids(path: Path, has_points: bool) -> list[Grid]:
-    """`has_points` is False if a point is known not to be the decimal mark."""
+def read_grids(path: Path) -> list[Grid]:
     data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-    if not data.strip():
+    if not data or data.isspace():
         raise ValueError(f"{path} is empty")
     match path.suffix.lower():
         case ".xlsx" | ".xlsm" | ".xlsb" | ".xls" | ".ods":
             return _workbook(path, data)
         case ".parquet" | ".pq":
             return [_parquet(data)]
-    return [_delimited(path, data, has_points)]
+    return [_delimited(path, data)]
+
+
+def is_filled(cell: Any) -> bool:
+    return not isinstance(cell, str) or cell.strip() != ""
 
 
 def _workbook(path: Path, data: bytes) -> list[Grid]:
@@ -47,13 +53,17 @@ def _workbook(path: Path, data: bytes) -> list[Grid]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in book.sheet_names
-        }
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
+        return [_worksheet(name, sheet.to_python(skip_empty_area=False)) for name, sheet in sheets.items()]
     except CalamineError as error:
         raise ValueError(f"{path} cannot be read as a workbook: {error}") from None
-    return [Grid(name, rows, range(1, len(rows) + 1)) for name, rows in sheets.items()]
+
+
+def _worksheet(name: str, rows: Sequence[Sequence[Any]]) -> Grid:
+    """The rows are all of one length."""
+    cells, lines = np.array(rows, object), np.arange(1, len(rows) + 1)
+    reaches = [next((end for end in range(len(row), 0, -1) if is_filled(row[end - 1])), 0) for row in rows]
+    return Grid(name, lines, np.array(reaches, np.intp), rows.__getitem__, lambda at, body: Values(cells[body, at]))
 
 
 def _parquet(data: bytes) -> Grid:
@@ -65,11 +75,28 @@ def _parquet(data: bytes) -> Grid:
     table = parquet.ParquetFile(io.BytesIO(data)).read()
     # pandas stores its index under a name like this one.
     header = ["" if name.startswith("__index_level_") else name for name in table.column_names]
-    columns = [["" if cell is None else cell for cell in column.to_pylist()] for column in table.columns]
-    return Grid(None, [header, *zip(*columns, strict=True)], range(len(table) + 1), has_layout=False)
+
+    def column(place: int, rows: Indices) -> Strip:
+        return Values(_from_arrow(table.column(place))[rows - 1])
+
+    lines = np.arange(len(table) + 1)
+    return Grid(None, lines, np.full_like(lines, len(header)), [header].__getitem__, column, has_layout=False)
 
 
-def _delimited(path: Path, data: bytes, has_points: bool) -> Grid:
+def _from_arrow(column: Any) -> NDArray[Any]:
+    from pyarrow import types
+
+    if types.is_floating(column.type) or (types.is_integer(column.type) and not column.null_count):
+        return np.asarray(column)
+    if types.is_timestamp(column.type) and column.type.tz is None:
+        return np.asarray(column).astype("datetime64[us]")
+    cells = (
+        "" if cell is None else str(cell) if isinstance(cell, list | dict) else cell for cell in column.to_pylist()
+    )
+    return np.fromiter(cells, object)
+
+
+def _delimited(path: Path, data: bytes) -> Grid:
     from charset_normalizer import from_bytes
     from clevercsv import Sniffer
 
@@ -80,30 +107,8 @@ def _delimited(path: Path, data: bytes, has_points: bool) -> Grid:
     text = str(decoded).replace("\0", "")
     sample = "\n".join([line for line in text[:20_000].splitlines() if line.strip()][:_SNIFFED_LINES])
     dialect = Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"])
-    delimiter = (dialect and dialect.delimiter) or "\t"
-    plain = _plain(path, text, delimiter) if has_points else None
-    return plain or _split(path, text, delimiter)
-
-
-def _plain(path: Path, text: str, delimiter: str) -> Grid | None:
-    lines = text.rstrip("\r\n").split("\n")
-    with suppress(ValueError):
-        if len(lines) >= _FEWEST_PLAIN_LINES and lines[1].strip():
-            top, block = _split(path, "\n".join(lines[:2]), delimiter), Block(lines[1:], delimiter)
-            if list(map(len, top.rows)) == [block.numbers.shape[1]] * 2 and all(map(str.strip, top.rows[0][1:])):
-                return Grid(None, top.rows, range(1, len(lines) + 1), block=block)
-    return None
-
-
-def _split(path: Path, text: str, delimiter: str) -> Grid:
-    # StringIO would copy the text at four bytes a letter.
-    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows, lines = [], [1]
     try:
-        for row in reader:
-            rows.append(row)
-            lines.append(reader.line_num + 1)
-    except csv.Error as error:
-        raise ValueError(f"line {lines[-1]} of {path} is not valid CSV; check its quotes ({error})") from None
-    return Grid(None, rows, lines[:-1])
+        source = _core.Delimited(text, (dialect and dialect.delimiter) or "\t")
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    return Grid(None, source.lines(), source.reaches(), source.row, lambda place, rows: Texts(source, place, rows))

@@ -32,7 +32,9 @@ class Rows:
     def take(self, rows: NDArray[np.intp]) -> "Rows":
         columns = {name: column[rows] for name, column in self.columns.items()}
         sigma = None if self.sigma is None else self.sigma[rows]
-        return Rows(columns, replace(self.table, values=self.table.values[rows]), self.y[rows], sigma)
+        # By columns, as the table is stored.
+        values = self.table.values.T.take(rows, axis=1).T
+        return Rows(columns, replace(self.table, values=values), self.y[rows], sigma)
 
 
 def is_present(column: Column) -> NDArray[np.bool_]:
@@ -51,13 +53,16 @@ def select(sheet: Sheet, options: Namespace) -> tuple[Rows, list[str]]:
     columns, notices = {}, []
     # In sorted order, so that the result does not depend on the order of the columns.
     for name in sorted((used or set(sheet.header)) - ignored - {*measured, ""}, key=lambda name: (key(name), name)):
-        column = sheet.cells(name).categories(is_declared=True) if name in categorical else sheet.read(name)
+        if (cells := sheet.cells(name)).is_label:
+            notices.append(f"Left out column {name!r}, which is a label.")
+            continue
+        column = cells.categories(is_declared=True) if name in categorical else cells.column()
         if fault := _fault(name, column[is_present(y)], is_named=name in used):
             notices.append(f"Left out column {name!r}, which {fault}.")
         else:
             columns[name] = column
-    for place, (name, cells) in enumerate(zip(sheet.header, sheet.columns, strict=True)):
-        if not name and not all(map(is_missing, cells)):
+    for place, (name, strip) in enumerate(zip(sheet.header, sheet.columns, strict=True)):
+        if not name and not all(map(is_missing, strip.shapes().examples)):
             notices.append(f"Left out column {place + 1}, which has no name.")
     if not columns:
         raise ValueError(" ".join([f"no column is left to explain {target!r} with.", *notices]))
@@ -68,7 +73,7 @@ def select(sheet: Sheet, options: Namespace) -> tuple[Rows, list[str]]:
         gaps = f"a missing or infinite value in {listed([name for name, mask in present.items() if not mask.all()])}"
         if not is_complete.any():
             raise ValueError(f"every row has {gaps}")
-        lost = np.flatnonzero(~is_complete).tolist()
+        lost = np.flatnonzero(~is_complete)
         notices.append(f"Left out {len(lost)} incomplete row(s), with {gaps}: {sheet.place(lost)}.")
     columns = {name: _only(column, is_complete) for name, column in columns.items()}
     table = read_table(Frame.of(columns))
@@ -84,7 +89,7 @@ def select(sheet: Sheet, options: Namespace) -> tuple[Rows, list[str]]:
 def _numbers(sheet: Sheet, name: str, role: str) -> Vector:
     column = sheet.read(name)
     if isinstance(column, Categories) or column.dtype.kind != "f":
-        first = next(cell for cell in sheet.cells(name).cells if not is_missing(cell))
+        first = next(cell for cell in sheet.cells(name).strip.cells() if not is_missing(cell))
         raise ValueError(f"{role} must be numbers, but column {name!r} has {str(first)[:40]!r}")
     if not is_present(column).any():
         raise ValueError(f"column {name!r} has no values")
@@ -93,7 +98,7 @@ def _numbers(sheet: Sheet, name: str, role: str) -> Vector:
 
 def _sigma(sheet: Sheet, name: str) -> Vector:
     sigma = _numbers(sheet, name, "--sigma")
-    if faults := np.flatnonzero(sigma <= 0).tolist():
+    if len(faults := np.flatnonzero(sigma <= 0)):
         raise ValueError(f"--sigma must be above zero, and column {name!r} is not in {sheet.place(faults)}")
     return sigma
 

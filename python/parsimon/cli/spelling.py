@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 MARKS = {"point": (".", ","), "comma": (",", ".")}
@@ -19,7 +20,9 @@ _QUANTITY = re.compile(
     r"([$€£¥]?) ?([+-]?[\d.,](?:[\d.,' ]*[\d.,])?(?:[eE][+-]?\d+)?)( ?(?:[^\W\d_]|[%‰°℃$€£¥])\S{0,7})?"
 )
 _LOOKALIKES = str.maketrans("\u00a0\u202f\u2009\u2212\uff0d\uff0b\uff0e\uff0c\u2019", "   --+.,'")
-_WORDS = {"true": 1.0, "false": 0.0, "inf": float("inf"), "infinity": float("inf"), "-inf": -float("inf")}
+_WORDS = {"true": 1.0, "false": 0.0} | {
+    word: float(word) for word in ("inf", "+inf", "-inf", "infinity", "+infinity", "-infinity")
+}
 
 _DATE = re.compile(
     r"(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|(?:\d{1,2}[- ])?[A-Za-z]{3,9}[- ](?:\d{1,2},? )?\d{2,4})(?:[T ](.+))?"
@@ -50,6 +53,11 @@ def quantity(cell: Any) -> tuple[dict[str, float], str] | None:
     return (readings, parts[1] + (parts[3] or "")) if readings else None
 
 
+def is_like_a_date(cell: Any) -> bool:
+    """Whatever its digits."""
+    return isinstance(cell, date) or _DATE.fullmatch(str(cell).strip()) is not None
+
+
 def dates(cell: Any) -> dict[str, datetime]:
     """The moment under each order of day and month that fits; in UTC if the cell has a zone."""
     text = cell.isoformat() if isinstance(cell, date) else str(cell).strip()
@@ -58,9 +66,19 @@ def dates(cell: Any) -> dict[str, datetime]:
     with suppress(ValueError, OverflowError):
         moment = datetime.fromisoformat(text)
         return dict.fromkeys(_DAYS, moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment)
-    clock = _first(parts[2], _CLOCKS) if parts[2] else datetime.min
-    days = {order: _first(parts[1], formats) for order, formats in _DAYS.items()}
+    days, clock = _days(parts[1]), _clock(parts[2])
     return {order: datetime.combine(day, clock.time()) for order, day in days.items() if day and clock}
+
+
+@cache
+def _days(text: str) -> dict[str, datetime | None]:
+    """Kept, like the times of day, since a long column has the same ones again and again."""
+    return {order: _first(text, formats) for order, formats in _DAYS.items()}
+
+
+@cache
+def _clock(text: str | None) -> datetime | None:
+    return _first(text, _CLOCKS) if text else datetime.min
 
 
 def _first(text: str, formats: list[str]) -> datetime | None:

@@ -60,13 +60,16 @@ class Study:
     def _linear_errors(self) -> list[float]:
         """Of least squares under the same loss."""
         values = self.fitted.table.values
-        centre, spread = np.median(values, axis=0), np.ptp(values, axis=0)
+        centre, spread = values.mean(axis=0), np.ptp(values, axis=0)
 
         def system(rows: Rows) -> tuple[Vector, Vector]:
-            design = np.column_stack([np.ones(len(rows.y)), (rows.table.values - centre) / np.where(spread, spread, 1)])
             scales = 1 / rows.y if self.front.loss == "relative" else np.ones(len(rows.y))
             scales = scales if rows.weights is None else np.sqrt(rows.weights / rows.weights.mean())
-            return design * scales[:, None], rows.y * scales
+            design = np.ones((len(rows.y), 1 + len(centre)), order="F")
+            np.subtract(rows.table.values, centre, out=design[:, 1:])
+            design /= [1, *np.where(spread, spread, 1)]
+            design *= scales[:, None]
+            return design, rows.y * scales
 
         systems = [system(rows) for rows in (self.fitted, self.held_out) if rows is not None]
         weights = np.linalg.lstsq(*systems[0])[0]

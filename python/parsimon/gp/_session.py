@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from parsimon._core import thread_count
 from parsimon._core import gp as core
+from parsimon._core import thread_count
 from parsimon.gp._recipe import Recipe
 from parsimon.gp.problem import BaseProblem, Source
 from parsimon.gp.run import Run

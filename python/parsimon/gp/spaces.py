@@ -9,8 +9,8 @@ from statistics import NormalDist
 from typing import Any, Literal
 
 from parsimon._arguments import whole_number
-from parsimon._core import thread_count
 from parsimon._core import gp as core
+from parsimon._core import thread_count
 from parsimon.gp._session import seed_from
 from parsimon.gp.grammar import Function, Grammar
 from parsimon.gp.problem import BaseProblem

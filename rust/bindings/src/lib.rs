@@ -2,6 +2,7 @@
 
 mod arrays;
 mod batch;
+mod cells;
 mod expression;
 mod gp;
 mod host;
@@ -25,6 +26,8 @@ mod _core {
 
     #[pymodule_export]
     use crate::batch::{fit_constants, score};
+    #[pymodule_export]
+    use crate::cells::{Delimited, decimals};
     #[pymodule_export]
     use crate::expression::{Expression, operators};
     #[pymodule_export]
