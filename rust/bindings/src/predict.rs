@@ -15,8 +15,9 @@ use crate::expression::Expression;
 use crate::jobs::Jobs;
 use crate::value_error;
 
-/// Rows that a thread takes at once. No more than this are predicted without releasing the GIL.
+/// The fewest rows that a thread takes at once. So many are predicted without releasing the GIL.
 const PIECE: usize = 4096;
+const FIRST_PIECE: usize = PIECE / 2;
 /// Less work does not pay for starting a thread.
 const WORK_A_THREAD: Duration = Duration::from_micros(100);
 
@@ -72,12 +73,14 @@ fn predictions<'py>(
 
 /// The time that the first piece takes tells how many threads the rest is worth.
 fn share_out(predictor: &Predictor, columns: &[Column], values: &mut [f64], n_jobs: Jobs) -> PyResult<bool> {
-    let ((first, rest), start) = (values.split_at_mut(PIECE), Instant::now());
+    // The rest starts on a cache line. NumPy's columns then mostly do so too, and no vector straddles two.
+    let head = FIRST_PIECE + values.as_ptr().align_offset(64) % 8;
+    let ((first, rest), start) = (values.split_at_mut(head), Instant::now());
     let is_finite = AtomicBool::new(predictor.predict(columns, 0, first));
-    let worth = (start.elapsed().div_duration_f64(WORK_A_THREAD) * (rest.len() / PIECE) as f64) as usize;
+    let worth = (start.elapsed().div_duration_f64(WORK_A_THREAD) * (rest.len() / head) as f64) as usize;
     let threads = if worth > 1 { worth.min(n_jobs.threads()) } else { 1 };
     let share = rest.len().div_ceil(8 * threads).next_multiple_of(PIECE);
-    let pieces = (PIECE..).step_by(share).zip(rest.chunks_mut(share));
+    let pieces = (head..).step_by(share).zip(rest.chunks_mut(share));
     Workers::<()>::new(threads).map_err(value_error)?.for_each(pieces, |(start, values), ()| {
         is_finite.fetch_and(predictor.predict(columns, start, values), Relaxed);
     });

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndarray::{ArrayView1, ArrayView2, Axis, Slice};
+use ndarray::{ArrayView1, ArrayView2, Axis, Slice, Zip};
 use parsimon_tree::{Node, Tree};
 
 use crate::{Definitions, Loss, LossKind, Machine, Real, Sample, columns_of, compact};
@@ -75,7 +75,7 @@ fn read<T: Real, X: Copy + Into<f64>>(column: ArrayView1<X>, start: usize, value
     let column = column.slice_axis(Axis(0), (start..start + values.len()).into());
     match column.to_slice() {
         Some(column) => values.iter_mut().zip(column).for_each(|(place, &value)| *place = T::of(value.into())),
-        None => (0..values.len()).for_each(|row| values[row] = T::of(column[row].into())),
+        None => Zip::from(values).and(column).for_each(|place, &value| *place = T::of(value.into())),
     }
 }
 

@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 
 use ndarray::{ArrayView1, ArrayViewMut2, Axis};
-use parsimon_tree::Node;
+use parsimon_tree::{Node, children};
 
 use crate::batch::Column;
 use crate::columns::ROW_STEP;
 use crate::kernel::{self, Scratch};
 use crate::lowering::forward;
 use crate::tape::{Draft, Tape};
-use crate::{Columns, Definitions, Machine, Sample, columns_of, compact};
+use crate::{Columns, Definitions, Machine, Op, Sample, Token, columns_of, compact};
 
 /// Rows that are run at once: enough to hide the cost of starting the kernel, and few enough for the nearest cache.
 const TILE: usize = 1024;
@@ -19,6 +19,8 @@ const TILE: usize = 1024;
 pub struct Predictor {
     tape: Tape,
     columns: Vec<usize>,
+    /// Places among them of those that could be infinite or NaN where the formula is finite, as in exp(-x).
+    hidden: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -40,7 +42,7 @@ impl Predictor {
         let (draft, formula) = (Draft::new(&mut tape), compact(formula, &columns));
         draft.output(forward(&draft, &formula, Definitions::NONE, |rank| draft.input(rank).operand, &mut Vec::new()));
         draft.finish();
-        Self { tape, columns }
+        Self { tape, hidden: hidden(&formula, columns.len()), columns }
     }
 
     /// Those that the formula reads, in rising order. `predict` takes them in that order.
@@ -67,12 +69,26 @@ impl Predictor {
         let inputs: Vec<_> = (0..columns.len()).map(|place| in_place(place).unwrap_or(copies.padded(place))).collect();
         let output = if rows == padded { &mut *tile } else { resized(values, padded) };
         kernel::run_on_slices(&self.tape, &inputs, scratch, output);
-        let is_finite = all_finite(output) && inputs.into_iter().all(all_finite);
+        let is_finite = all_finite(output) && self.hidden.iter().all(|&place| all_finite(inputs[place]));
         if rows < padded {
             tile.copy_from_slice(&values[..rows]);
         }
         is_finite
     }
+}
+
+/// The columns that no chain of sums, products and numerators leads to from the root.
+fn hidden(formula: &[Node], columns: usize) -> Vec<usize> {
+    let (mut is_exposed, mut open) = (vec![false; columns], vec![0]);
+    while let Some(index) = open.pop() {
+        match Token::of(&formula[index]) {
+            Token::Variable(column) => is_exposed[column] = true,
+            Token::Call(Op::Add | Op::Sub | Op::Mul | Op::Neg) => open.extend(children(formula, index)),
+            Token::Call(Op::Div) => open.push(index + 1),
+            _ => (),
+        }
+    }
+    (0..columns).filter(|&column| !is_exposed[column]).collect()
 }
 
 fn resized(values: &mut Vec<f64>, length: usize) -> &mut [f64] {
