@@ -6,7 +6,7 @@ use parsimon_tree::Tree;
 use super::polish::{Draft, Reference};
 use super::whole::{self, Pace};
 use crate::algebra::Algebra;
-use crate::search::archive::{Crew, keep_front};
+use crate::problem::Crew;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
@@ -86,4 +86,14 @@ fn cut_off(draft: &mut Draft, reference: &Reference, algebra: &mut Algebra) -> O
         (draft.tree, draft.error, draft.untidied) = (Tree::from(&*shown), error, None);
     }
     Some(())
+}
+
+/// Sorts by complexity, and keeps the members that lower the error. `measure` gives error, complexity and length.
+pub fn keep_front<Member>(members: &mut Vec<Member>, measure: impl Fn(&Member) -> (f64, f64, usize)) {
+    members.sort_by(|a, b| {
+        let (a, b) = (measure(a), measure(b));
+        a.1.total_cmp(&b.1).then(a.0.total_cmp(&b.0)).then(a.2.cmp(&b.2))
+    });
+    let mut lowest = f64::INFINITY;
+    members.retain(|member| (measure(member).0 < lowest).then(|| lowest = measure(member).0).is_some());
 }

@@ -11,15 +11,14 @@ mod whole;
 
 use std::time::Duration;
 
-pub use choose::{Front, Member};
+pub use choose::{Front, Member, keep_front};
 use parsimon_numeric::fit::{Effort, Fitter};
 use parsimon_numeric::{Loss, constants};
 use parsimon_tree::Tree;
 use polish::{Draft, Finisher, Reference};
 pub use whole::Pace;
 
-use crate::problem::{Regression, Workspace};
-use crate::search::archive::Crew;
+use crate::problem::{Crew, Regression, Workspace};
 use crate::table::{Data, Scaling, Table};
 
 /// How many of the best formulas are tidied.

@@ -37,7 +37,7 @@ impl<'a, 'data> Reference<'a, 'data> {
             table,
             problem,
             ranges: table.ranges(Scaling::User),
-            shape: Shape::new(table, Scaling::User, &problem.settings, problem.vocabulary),
+            shape: table.shape(Scaling::User, problem.vocabulary, problem.settings.max_length),
             centred: table.is_centred().then(|| table.data_for(formulas, table.rows(), &loss, Scaling::Search)),
             loss,
             data,

@@ -9,7 +9,7 @@ use super::polish::{Draft, Reference};
 use super::round::{ALLOWANCE, round_constants};
 use super::tidy::MAX_CHI_SQUARED;
 use crate::algebra::Algebra;
-use crate::search::archive::Crew;
+use crate::problem::Crew;
 use crate::table::Table;
 
 /// The formulas that are measured, and those that are refitted, each times the table's rows.

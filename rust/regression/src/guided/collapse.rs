@@ -11,14 +11,14 @@ use parsimon_tree::{Node, Tree, subtree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::factors::{Chances, MAX_FACTORS, draw_product};
+use super::factors::{Chances, draw_product};
 use super::guess::Guesses;
-use super::library::draw;
 use super::matching::{Joint, LEVER, project};
 use super::terms::{FAINT, varying_term};
 use super::varying_node;
 use super::view::View;
 use crate::algebra::terms;
+use crate::library::{MAX_FACTORS, draw, hull, write_line};
 use crate::problem::{Regression, Workspace};
 
 const GUESSES: usize = 16;
@@ -88,7 +88,7 @@ fn add_factor(
     let Workspace { fitter, projection, columns, trees: [sum, guess], .. } = workspace;
     let (values, candidate) = (LEVER + 1, LEVER + 2);
     columns.set(values, fitter.machine.values(core, view).iter().copied());
-    let range = super::hull(&columns[values]);
+    let range = hull(&columns[values]);
 
     let (mut draws, mut best) = (rng.clone(), 0.0);
     let write = |rng: &mut Rng, guess: &mut Tree, values: &[f32]| {
@@ -134,7 +134,7 @@ fn write_product(view: &Sample<f32>, rng: &mut Rng, workspace: &mut Workspace, p
         let sign = f64::from(fitter.machine.values(factor, view)[0].signum());
         product.wrap(0, Op::Mul, |product| {
             product.call(Op::Pow, |product| {
-                super::write_line(product, sign, 0.0, |product| product.append(factor));
+                write_line(product, sign, 0.0, |product| product.append(factor));
                 product.leaf(Token::Constant(exponent));
             });
         });

@@ -7,7 +7,7 @@ use parsimon_tree::Tree;
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
-use super::log_uniform;
+use crate::library::log_uniform;
 use crate::problem::snap::Place;
 use crate::problem::{Regression, Workspace};
 

@@ -5,9 +5,6 @@ use parsimon_numeric::{Op, Token, Write};
 use parsimon_tree::{Node, Tree, ancestors, subtree};
 use rand::RngExt;
 
-/// The most columns whose exponents are fitted together.
-pub const MAX_FACTORS: usize = 9;
-
 /// The chance that each kind of factor is taken.
 #[derive(Clone, Copy)]
 pub struct Chances {

@@ -8,7 +8,8 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::matching::{Joint, Matching};
-use super::{Stock, varying_node_below, write_line};
+use super::varying_node_below;
+use crate::library::{Stock, write_line};
 use crate::problem::Regression;
 
 const CANDIDATES: usize = 96;

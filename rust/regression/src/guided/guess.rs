@@ -6,7 +6,7 @@ use parsimon_tree::{Node, Tree};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::bend::Curve;
+use crate::library::Curve;
 use crate::problem::Regression;
 
 /// What laws apply to a pure number, about as often as they do.

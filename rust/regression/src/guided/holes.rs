@@ -6,7 +6,8 @@ use parsimon_tree::{Tree, subtree};
 use rand::RngExt;
 use rand::seq::{IndexedRandom, IteratorRandom};
 
-use super::{log_uniform, varying_term, write_line};
+use super::varying_term;
+use crate::library::{log_uniform, write_line};
 use crate::problem::Regression;
 
 /// Fills every hole with a constant, or with a multiple of a small random formula.

@@ -10,9 +10,8 @@ use parsimon_numeric::kernel::{dot, multiply};
 use parsimon_numeric::{Dimension, Op, Sample, Write, constants};
 use rand::RngExt;
 
-use super::Library;
-use super::library::draw;
 use crate::knowledge::Monomials;
+use crate::library::{Library, draw};
 use crate::problem::Workspace;
 
 /// The most entries that are multiplied into one scion.

@@ -15,8 +15,8 @@ use super::factors::Chances;
 use super::matching::{Joint, Matching};
 use super::terms::{FAINT, varying_term};
 use super::view::View;
-use super::{log_uniform, write_line};
 use crate::knowledge::Dimensions;
+use crate::library::{log_uniform, write_line};
 use crate::problem::snap::Place;
 use crate::problem::{Regression, Workspace};
 

@@ -7,7 +7,7 @@ use parsimon_tree::{Tree, subtree};
 use rand::RngExt;
 
 use super::factors::draw_product;
-use super::log_uniform;
+use crate::library::log_uniform;
 use crate::problem::snap::Place;
 use crate::problem::{Regression, Workspace};
 

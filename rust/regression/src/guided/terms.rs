@@ -7,6 +7,7 @@ use rand::RngExt;
 use rand::seq::IteratorRandom;
 
 use crate::algebra::{Style, terms};
+use crate::library::write_line;
 use crate::problem::Regression;
 
 /// A new weight starts here: near enough to zero to change nothing, and not zero, so that its term is kept.
@@ -28,7 +29,7 @@ impl Variation<Regression> for TermCrossover {
         }
         for _ in 0..1 + usize::from(rng.random_bool(0.25)) {
             let term = subtree(donor, varying_term(donor, rng)?);
-            child.wrap(0, Op::Add, |child| super::write_line(child, 1e-3, 0.0, |child| child.append(term)));
+            child.wrap(0, Op::Add, |child| write_line(child, 1e-3, 0.0, |child| child.append(term)));
         }
         Some(())
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use parsimon_numeric::{Complexity, Definitions, Op, Token};
 use parsimon_tree::Node;
 
-use super::Knowledge;
 use super::limits::{is_call, operator};
+use crate::Knowledge;
 
 const MAX_COST: f64 = 1e6;
 

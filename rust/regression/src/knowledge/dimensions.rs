@@ -4,7 +4,7 @@ use parsimon_numeric::oracle::{arguments, evaluate};
 use parsimon_numeric::{Definitions, Dimension, Interval, Op, Token, UnitRule, constants, variables};
 use parsimon_tree::{Node, subtree};
 
-use super::UnitTable;
+use crate::UnitTable;
 
 /// A dimension, or `None` for a value that can have any: a constant that carries a unit, or a product with one.
 pub type Unit = Option<Dimension>;

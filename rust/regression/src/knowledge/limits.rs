@@ -4,7 +4,7 @@ use parsimon_numeric::oracle::arguments;
 use parsimon_numeric::{Definitions, Op, Token};
 use parsimon_tree::{Node, children};
 
-use super::Knowledge;
+use crate::Knowledge;
 
 pub struct Limits {
     /// An outer operator, an inner one, and how deep that may nest inside it.

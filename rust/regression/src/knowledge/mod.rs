@@ -9,9 +9,7 @@ mod limits;
 mod monomials;
 mod probes;
 mod proof;
-mod rationing;
 mod shape;
-mod stated;
 mod template;
 
 use std::borrow::Cow;
@@ -23,15 +21,13 @@ pub use monomials::Monomials;
 use parsimon_numeric::{Definitions, Interval, Loss, LossKind, constants};
 use parsimon_tree::Node;
 pub use probes::Probes;
-pub use rationing::ration;
 pub use shape::Shape;
-pub use stated::{Knowledge, UnitTable};
 pub use template::Template;
 
 use crate::algebra::Keep;
 use crate::{Settings, Survey};
 
-/// [`Knowledge`] that has been checked against the table and the operators.
+/// [`Knowledge`](crate::Knowledge) that has been checked against the table and the operators.
 pub struct Prior {
     pub dimensions: Option<Dimensions>,
     /// If constants are pure numbers, so that only the columns can make a dimension.

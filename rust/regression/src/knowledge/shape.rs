@@ -9,9 +9,7 @@ use parsimon_tree::{Node, Tree};
 use super::Prior;
 use super::dimensions::{Dimensions, PURE};
 use super::proof::Prover;
-use crate::Settings;
 use crate::algebra::Algebra;
-use crate::table::{Scaling, Table};
 
 /// In the search's units or in the user's.
 pub struct Shape {
@@ -24,8 +22,15 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn new(table: &Table, scaling: Scaling, settings: &Settings, vocabulary: Vocabulary) -> Self {
-        let (prior, bounds) = (table.prior.clone(), table.prior.bounds);
+    /// `convert` brings a range of the target from the user's units into those of the columns' `ranges`.
+    pub fn new(
+        prior: Arc<Prior>,
+        ranges: Vec<Interval>,
+        convert: impl Fn(Interval) -> Interval,
+        vocabulary: Vocabulary,
+        max_length: usize,
+    ) -> Self {
+        let bounds = prior.bounds;
         // Of the pure numbers, only zero can be compared with a value that has a dimension.
         let may_have_dimension = |dimensions: &Dimensions| dimensions.is_strict && dimensions.target != PURE;
         let needs_zero = prior.dimensions.as_ref().is_some_and(may_have_dimension);
@@ -34,8 +39,7 @@ impl Shape {
             low: if can_clip(Op::Max, bounds.low) { f64::NEG_INFINITY } else { bounds.low },
             high: if can_clip(Op::Min, bounds.high) { f64::INFINITY } else { bounds.high },
         };
-        let [bounds, strict_bounds] = [bounds, strict].map(|range| table.target_range(range, scaling));
-        Self { ranges: table.ranges(scaling), bounds, strict_bounds, prior, max_length: settings.max_length }
+        Self { ranges, bounds: convert(bounds), strict_bounds: convert(strict), prior, max_length }
     }
 
     /// A fitted formula as it may be shown: as it is if it is proved to have the shape, or else cut off at the bounds.

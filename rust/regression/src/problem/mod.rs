@@ -1,16 +1,17 @@
 //! Regression as a problem for the loop: what a formula may be, its normal form, and its objectives.
 
+mod rationing;
 mod scoring;
 pub mod snap;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use parsimon_evolve::Rng;
+use parsimon_evolve::{Rng, Scratch, Workers};
 use parsimon_numeric::fit::{Estimate, Fitter, Projection};
 use parsimon_numeric::{
-    Bounds, Columns, Complexity, Definitions, Dimension, Gauge, Interval, Loss, LossKind, Op, Sample, Token,
-    Vocabulary, Write, constants,
+    Bounds, Columns, Complexity, Definitions, Dimension, Gauge, Interval, Loss, Op, Sample, Token, Vocabulary, Write,
+    constants,
 };
 use parsimon_tree::{Grammar, Node, Tree, subtree};
 use rand::seq::IteratorRandom;
@@ -19,9 +20,8 @@ use self::snap::Snapper;
 use crate::algebra::{Algebra, Hashes, Part, Style};
 use crate::evidence::description::Description;
 use crate::evidence::safety::{Hazards, Safety};
-use crate::guided::{Library, Stock};
 use crate::knowledge::{Prior, Probes, Shape};
-use crate::search::schedule::Stage;
+use crate::library::{Library, Stock};
 use crate::table::{Data, Scaling, Table};
 use crate::{Job, Settings};
 
@@ -48,6 +48,8 @@ pub struct Regression {
     pub bar: Vec<[f64; 2]>,
 }
 
+pub type Crew = Workers<(Workspace, Scratch)>;
+
 #[derive(Default)]
 pub struct Workspace {
     pub fitter: Fitter<f32>,
@@ -63,18 +65,11 @@ pub struct Workspace {
     pub trees: [Tree; 2],
 }
 
-/// The rows that a fit counts as in this `stage`.
-pub fn evidence(job: &Job, stage: &Stage) -> f64 {
-    // A class says far less than a number, and a formula would have to stay all but linear to pay its way.
-    let is_logistic = matches!(job.loss(false).kind(), LossKind::Logistic);
-    stage.evidence() * if is_logistic { 3.0 } else { 1.0 }
-}
-
 impl Regression {
     /// `reference` is the table's largest sample. The libraries start empty.
-    pub fn new(job: &Job, table: &Table, reference: &Data<f32>, stage: &Stage) -> Self {
+    pub fn new(job: &Job, table: &Table, reference: &Data<f32>, data: Data<f32>, evidence: f64) -> Self {
         let ranges = table.ranges(Scaling::Search);
-        let shape = Shape::new(table, Scaling::Search, &job.settings, job.vocabulary);
+        let shape = table.shape(Scaling::Search, job.vocabulary, job.settings.max_length);
         let whole = [table.usable().to_vec()];
         let scopes = job.prior.template.as_ref().map_or(&whole[..], |template| &template.holes);
         let size = |range: &Interval| (range.low.abs() + range.high.abs()) / 2.0;
@@ -89,8 +84,8 @@ impl Regression {
             probes: Probes::new(&shape),
             shape,
             stocks: scopes.iter().map(|columns| Stock::new(columns, &ranges, &job.prior)).collect(),
-            data: table.data(stage.rows, &job.loss(stage.is_relative), Scaling::Search),
-            evidence: evidence(job, stage),
+            data,
+            evidence,
             bar: Vec::new(),
             ranges,
         }

@@ -7,7 +7,7 @@ use parsimon_tree::{Grammar, Node, Tree, subtree};
 
 use crate::algebra::{Hashes, Style};
 use crate::evidence::description::Description;
-use crate::knowledge::ration;
+use crate::problem::rationing::ration;
 use crate::problem::{Regression, Workspace};
 use crate::table::Data;
 use crate::{Guided, Method, Textbook};

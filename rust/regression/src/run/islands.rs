@@ -9,9 +9,10 @@ use parsimon_evolve::checkpoint::Format;
 use serde::{Deserialize, Serialize};
 
 use crate::finish::Pace;
-use crate::run::budget::{Budget, Goal};
-use crate::run::state::{Island, Record, State};
+use crate::run::state::State;
 use crate::run::{Host, Progress};
+use crate::search::budget::{Budget, Goal};
+use crate::search::island::{Island, Record};
 use crate::search::{Search, is_solved};
 use crate::table::most_rows;
 use crate::{Error, Job};

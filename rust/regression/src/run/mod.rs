@@ -1,17 +1,17 @@
 //! A whole run: started or resumed, taken to its budget on one island or several, and finished.
 
-pub mod budget;
 mod fallback;
 pub mod islands;
 pub mod state;
 
 use parsimon_tree::mix;
 
-use self::budget::{Budget, Goal};
 use self::islands::Archipelago;
-use self::state::{Island, Record, State};
+use self::state::State;
 use crate::finish::{Front, Pace};
 use crate::search::Search;
+use crate::search::budget::{Budget, Goal};
+use crate::search::island::{Island, Record};
 use crate::{Error, Job};
 
 /// What a run needs from its caller, on the caller's own thread.

@@ -1,13 +1,12 @@
 //! The best formulas of all stages so far, compared on the same rows.
 
-use parsimon_evolve::{Individual, Scratch, Workers};
+use parsimon_evolve::Individual;
 use parsimon_numeric::fit::Effort;
 use parsimon_tree::Tree;
 
-use crate::problem::{Regression, Workspace};
+use crate::finish::keep_front;
+use crate::problem::{Crew, Regression, Workspace};
 use crate::table::Data;
-
-pub type Crew = Workers<(Workspace, Scratch)>;
 
 /// The formulas of the population's leading fronts.
 pub fn leaders(problem: &Regression, population: &[Individual], fronts: u32) -> Vec<Tree> {
@@ -61,14 +60,4 @@ fn measure(
     let share = data.likelihood.share(error);
     let [accuracy, complexity] = problem.objectives(formula, share, data.sample.rows() as f64, workspace)?;
     Some([share, accuracy, complexity])
-}
-
-/// Sorts by complexity, and keeps the members that lower the error. `measure` gives error, complexity and length.
-pub fn keep_front<Member>(members: &mut Vec<Member>, measure: impl Fn(&Member) -> (f64, f64, usize)) {
-    members.sort_by(|a, b| {
-        let (a, b) = (measure(a), measure(b));
-        a.1.total_cmp(&b.1).then(a.0.total_cmp(&b.0)).then(a.2.cmp(&b.2))
-    });
-    let mut lowest = f64::INFINITY;
-    members.retain(|member| (measure(member).0 < lowest).then(|| lowest = measure(member).0).is_some());
 }

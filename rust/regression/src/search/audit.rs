@@ -4,7 +4,7 @@ use parsimon_tree::Tree;
 
 use super::Search;
 use crate::finish;
-use crate::run::state::Island;
+use crate::search::island::Island;
 use crate::search::schedule::Turn;
 use crate::table::Scaling;
 

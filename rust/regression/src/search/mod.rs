@@ -3,6 +3,9 @@
 pub mod archive;
 mod audit;
 mod baseline;
+pub mod budget;
+mod initial;
+pub mod island;
 mod noise;
 mod recipe;
 pub mod schedule;
@@ -11,21 +14,20 @@ pub mod validation;
 use std::time::{Duration, Instant};
 
 use parsimon_evolve::{Algorithm, Individual, Interrupted, Poll, Workers, stream};
-use parsimon_numeric::Loss;
 use parsimon_numeric::fit::Effort;
+use parsimon_numeric::{Loss, LossKind};
 use parsimon_tree::Tree;
 
-use self::archive::{Crew, best_of, leaders};
+use self::archive::{best_of, leaders};
 use self::baseline::linear_models;
+use self::budget::Goal;
+use self::island::Island;
 use self::schedule::{Stage, Turn};
 use crate::evidence::safety::LAWLIKE;
 use crate::finish::{self, Front, Pace};
 use crate::guided::draw_focus;
 use crate::knowledge::Monomials;
-use crate::problem::{Regression, evidence};
-use crate::request::initial;
-use crate::run::budget::Goal;
-use crate::run::state::Island;
+use crate::problem::{Crew, Regression};
 use crate::table::{Data, Scaling, Table, most_rows};
 use crate::{Error, Job};
 
@@ -242,10 +244,18 @@ pub fn is_solved(job: &Job, island: &Island) -> bool {
         || island.exact.is_some_and(|(length, found)| generation >= found.saturating_add(encore(length)))
 }
 
+/// The rows that a fit counts as in this `stage`.
+fn evidence(job: &Job, stage: &Stage) -> f64 {
+    // A class says far less than a number, and a formula would have to stay all but linear to pay its way.
+    let is_logistic = matches!(job.loss(false).kind(), LossKind::Logistic);
+    stage.evidence() * if is_logistic { 3.0 } else { 1.0 }
+}
+
 fn prepare<'a>(job: &Job<'a>, island: &Island) -> (Table<'a>, Data<f32>, Regression) {
     let table = Table::new(job, island.run.seed, &island.rare);
     let reference = table.data(table.rows(), &job.loss(island.stage.is_relative), Scaling::Search);
-    let problem = Regression::new(job, &table, &reference, &island.stage);
+    let data = table.data(island.stage.rows, &job.loss(island.stage.is_relative), Scaling::Search);
+    let problem = Regression::new(job, &table, &reference, data, evidence(job, &island.stage));
     (table, reference, problem)
 }
 

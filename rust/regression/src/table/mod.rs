@@ -2,7 +2,6 @@
 
 mod conversion;
 mod rare;
-mod survey;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -11,14 +10,13 @@ pub use conversion::Scaling;
 use conversion::{Conversion, Leeway, MODERATE};
 use parsimon_evolve::{Workers, stream};
 use parsimon_numeric::batch::Input;
-use parsimon_numeric::{Definitions, Interval, Loss, LossKind, Real, Sample, Token, Write, variables};
+use parsimon_numeric::{Definitions, Interval, Loss, LossKind, Real, Sample, Token, Vocabulary, Write, variables};
 use parsimon_tree::{Node, Tree};
 pub use rare::Rare;
-pub use survey::Survey;
 
-use crate::Job;
 use crate::evidence::likelihood::{Likelihood, reach};
-use crate::knowledge::Prior;
+use crate::knowledge::{Prior, Shape};
+use crate::{Job, Survey};
 
 /// The most rows, and the most values, that are searched on.
 const MAX_ROWS: usize = 1 << 14;
@@ -104,9 +102,9 @@ impl<'a> Table<'a> {
         self.survey.ranges.iter().zip(&self.conversions).map(|(&range, by)| by.apply_to_range(range, scaling)).collect()
     }
 
-    /// A range of the target, given in the user's units.
-    pub fn target_range(&self, range: Interval, scaling: Scaling) -> Interval {
-        self.target.apply_to_range(range, scaling)
+    pub fn shape(&self, scaling: Scaling, vocabulary: Vocabulary, max_length: usize) -> Shape {
+        let convert = |range| self.target.apply_to_range(range, scaling);
+        Shape::new(self.prior.clone(), self.ranges(scaling), convert, vocabulary, max_length)
     }
 
     /// Whether the user's units are too badly conditioned to fit in from afar.

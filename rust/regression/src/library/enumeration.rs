@@ -8,8 +8,7 @@ use parsimon_numeric::{Columns, Dimension, Machine, Op, Sample, Token, Vocabular
 use parsimon_tree::Tree;
 use rand::RngExt;
 
-use super::bend::Curve;
-use super::{Library, hull};
+use super::{Curve, Library, hull};
 use crate::knowledge::{Dimensions, Prior};
 
 /// Limits on the entries besides the columns themselves, and on their values.

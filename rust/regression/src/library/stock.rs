@@ -8,9 +8,10 @@ use rand::seq::IndexedRandom;
 
 use super::Library;
 use super::enumeration::enumerate;
-use super::factors::MAX_FACTORS;
 use crate::knowledge::Prior;
 
+/// The most columns whose exponents are fitted together.
+pub const MAX_FACTORS: usize = 9;
 /// The most dimensionless groups whose exponents are fitted together.
 const MAX_GROUPS: usize = 4;
 

@@ -1,10 +1,13 @@
 //! The description of a search. Everything here shapes the result; budgets and threads do not belong.
 
+mod knowledge;
+
+pub use knowledge::{Knowledge, UnitTable};
 use parsimon_numeric::{Complexity, Definitions, Op, Token, Vocabulary};
 use parsimon_tree::Tree;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Knowledge};
+use crate::Error;
 
 const LENGTHS: std::ops::RangeInclusive<usize> = 1..=500;
 const USUAL_OPERATORS: &str = "add sub mul div square sqrt pow exp log sin cos tanh asin min max";

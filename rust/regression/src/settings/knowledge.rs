@@ -49,7 +49,7 @@ impl Knowledge {
     }
 
     /// For a table with `width` columns.
-    pub(super) fn check(&self, width: usize) -> Result<(), String> {
+    pub(crate) fn check(&self, width: usize) -> Result<(), String> {
         let with_units = self.units.iter().flat_map(|units| &units.columns).map(|(column, _)| *column);
         let mut columns = self.monotonic.iter().map(|(column, _)| *column).chain(with_units);
         if columns.any(|column| column >= width) || self.names.len() > width {

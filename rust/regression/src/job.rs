@@ -7,8 +7,7 @@ use parsimon_numeric::{Definitions, Interval, Loss, LossFunction, LossKind, Voca
 use parsimon_tree::Tree;
 
 use crate::knowledge::Prior;
-use crate::table::Survey;
-use crate::{Error, Settings};
+use crate::{Error, Settings, Survey};
 
 /// What a caller asks for. The values must be finite, and the weights not negative.
 pub struct Request<'a> {

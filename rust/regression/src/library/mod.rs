@@ -1,19 +1,25 @@
 //! Small expressions with their values, computed once, for matching against residuals.
 
+mod curve;
+mod enumeration;
+mod stock;
+
 use std::collections::HashMap;
 
+pub use curve::{Curve, hull, log_uniform, write_line};
 use parsimon_evolve::Rng;
 use parsimon_numeric::{Columns, Dimension};
 use parsimon_tree::{Node, Tree};
 use rand::RngExt;
+pub use stock::{MAX_FACTORS, Stock};
 
 /// Entries, simplest first. No two have the same values, up to a factor.
 #[derive(Default)]
 pub struct Library {
-    pub(super) trees: Vec<Tree>,
-    pub(super) values: Columns<f32>,
+    trees: Vec<Tree>,
+    values: Columns<f32>,
     /// The entries of each dimension. Unless units narrow the search, all count as pure numbers.
-    pub(super) shelves: HashMap<[i32; Dimension::BASES], Vec<usize>>,
+    shelves: HashMap<[i32; Dimension::BASES], Vec<usize>>,
 }
 
 impl Library {

@@ -4,7 +4,6 @@ use parsimon_numeric::Machine;
 use parsimon_tree::Tree;
 
 use crate::algebra::Algebra;
-use crate::knowledge::Shape;
 use crate::problem::Regression;
 use crate::table::{Data, Scaling, Table};
 use crate::{Error, Job};
@@ -34,7 +33,7 @@ pub fn check(job: &Job, table: &Table, problem: &Regression, reference: &Data<f3
 
 /// How a formula, as it is written, goes against the knowledge that the user has given.
 fn conflict(job: &Job, table: &Table, formula: &Tree) -> Option<String> {
-    let (prior, shape) = (&job.prior, Shape::new(table, Scaling::User, &job.settings, job.vocabulary));
+    let (prior, shape) = (&job.prior, table.shape(Scaling::User, job.vocabulary, job.settings.max_length));
     if job.settings.knowledge.parameters().is_empty() {
         None
     } else if prior.template.as_ref().is_some_and(|template| !template.is_filled_by(formula, |_| true)) {

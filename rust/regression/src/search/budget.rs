@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use crate::run::state::Island;
+use super::island::Island;
 
 /// The work of a search that is given no budget, in formulas scored times their rows.
 pub const DEFAULT_WORK: u64 = 100_000_000;
