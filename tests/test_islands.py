@@ -111,3 +111,10 @@ def test_islands_that_wait_in_a_queue_keep_the_deadline():
     # Each would otherwise take the whole half second.
     assert time.perf_counter() - start < 5
     assert len(regressor.history_) > 0
+
+
+def test_many_islands_leave_most_of_a_short_time_to_the_search():
+    x = np.random.default_rng(0).uniform(0.5, 3, (20_000, 3))
+    y = np.sin(x[:, 0] * x[:, 1]) + np.random.default_rng(1).normal(0, 0.2, len(x))
+    regressor = SymbolicRegressor(islands=64, max_time=1, n_jobs=1, random_state=0).fit(x, y)
+    assert regressor.history_["evaluations"][-1] > 3 * regressor.population_size

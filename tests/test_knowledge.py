@@ -216,3 +216,15 @@ def test_a_run_with_knowledge_repeats_however_it_is_cut_up():
 def test_bad_knowledge_is_named(parameters, message):
     with pytest.raises(ValueError, match=message):
         fit(WAVY, **parameters)
+
+
+@pytest.mark.parametrize(
+    "knowledge",
+    [{"operators": ["mul", "div", "sqrt"]}, {"bounds": (0.5, 7.5), "max_constants": 1}],
+    ids=["operators", "cut-offs"],
+)
+def test_a_front_keeps_to_the_settings_and_can_seed_a_search_under_them(knowledge):
+    x, y = X + 1, np.minimum(2 * (A + 1) + 3 * np.sqrt(C + 1) / (B + 1), 7.5 if "bounds" in knowledge else np.inf)
+    front = fit(y + 0.1 * NOISE, x, 25, **knowledge).front_
+    seeded = fit(y + 0.1 * NOISE, x, 1, initial_formulas=front, **knowledge).front_
+    assert seeded.losses[-1] < 1.2 * front.losses[-1]

@@ -144,6 +144,14 @@ def test_estimators_predict_and_continue_after_deepcopy_and_after_joblib_in_a_ne
     assert elsewhere == eval(outputs, {"uses": copy.deepcopy(uses)}) == eval(outputs, {"uses": uses})
 
 
+def test_a_warm_start_with_a_checkpoint_goes_on_from_the_later_of_the_two(tmp_path):
+    data, path = datasets.friedman2(rows=60, random_state=0), tmp_path / "run"
+    regressor = SymbolicRegressor(max_generations=5, warm_start=True, checkpoint=path, random_state=0)
+    assert [len(regressor.fit(*data).history_) for _ in range(2)] == [5, 10]
+    regressor.set_params(checkpoint=None).fit(*data).set_params(checkpoint=path).fit(*data)
+    assert regressor.front_ == SymbolicRegressor(max_generations=20, random_state=0).fit(*data).front_
+
+
 def test_ctrl_c_stops_a_grid_search():
     search = GridSearchCV(SymbolicRegressor(max_time=60), {"max_length": [10, 20]})
     threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
@@ -155,5 +163,5 @@ def test_one_second_on_a_million_rows_gives_a_usable_model():
     X, y = datasets.friedman1(rows=1_000_000, random_state=0)
     start = time.monotonic()
     regressor = SymbolicRegressor(max_time=1, random_state=0).fit(X, y)
-    assert time.monotonic() - start < 10
+    assert time.monotonic() - start < 4
     assert regressor.score(X[:10_000], y[:10_000]) > 0.6

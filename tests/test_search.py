@@ -223,3 +223,11 @@ def test_bounds_hold_on_rows_that_were_held_out():
     regressor = SymbolicRegressor(bounds=(1, 5), max_generations=5, random_state=0)
     regressor.fit(table[5:], 0.2 + 4 * table[5:, 0], X_val=table[:5], y_val=np.ones(5))
     assert min(formula.predict(table).min() for formula in regressor.front_) >= 1
+
+
+def test_rows_without_weight_are_no_evidence_for_a_longer_formula():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(1, 3, (2000, 2))
+    y, weights = x[:, 0] * x[:, 1] + rng.normal(0, 0.3, 2000), np.arange(2000) < 100
+    front = SymbolicRegressor(max_generations=20, random_state=0).fit(x, y, weights).front_
+    assert (front.rows, str(front[front.index_by("bic")])) == (100, "x0*x1")

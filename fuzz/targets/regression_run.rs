@@ -39,7 +39,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let survey = Survey::new(input).unwrap();
     let Ok(job) = Job::new(Request::new(input, &survey, settings)) else { return };
     let budget = Budget { generations: Some(1), ..Budget::default() };
-    if let Ok(outcome) = run(&job, Start::Stored(Box::new(state), None), budget, &mut Idle) {
+    if let Ok(outcome) = run(&job, Start::Stored(vec![state], None), budget, &mut Idle) {
         assert!(!outcome.front.members.is_empty());
     }
 });

@@ -6,14 +6,13 @@ well is a better forecast, and one more search puts that mean into a formula.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from parsimon._data.table import Vector
 from parsimon._forecasting.lags import Series
-from parsimon._search.job import Rows
+from parsimon._search.job import Rows, Suggestions
 from parsimon._search.schedule import Searches, Task
 from parsimon.batch import score
 from parsimon.formula import Formula
@@ -87,17 +86,21 @@ class Committee:
     def _summaries(self, searches: Searches, rows: Rows, settings: dict[str, Any]) -> Sequence[Formula]:
         """Ever longer formulas for the members' mean forecast, up to the first that is close enough."""
         formulas, count, values = [member.formula for member in self.members], len(rows.y), rows.table.values
-        # A shape must hold over the rows' box, and the members keep to it only over that of the earlier values.
-        has_shape = bool(searches.parameters.monotonic or searches.parameters.bounds)
+        bounds = searches.parameters.bounds
+        if searches.parameters.loss == "poisson":
+            # That loss keeps a formula above zero, and the squared one has to be told.
+            low, high = (None, None) if bounds is None else bounds
+            bounds = low or 0, high
+        has_shape = bool(searches.parameters.monotonic) or bounds is not None
+        # A shape would have to hold over the stretched box too.
         if self.is_threshold and not has_shape:
             # Windows twice as far from the mean keep the summary from a ceiling just past the values seen.
             stretched = np.vstack([values, 2 * values - values.mean(axis=0)])
             rows = Rows(replace(rows.table, values=stretched), np.tile(rows.y, 2))
         forecasts = np.array([_forecasts(formula, rows) for formula in formulas])
         mean = np.ma.masked_invalid(forecasts).mean(axis=0).filled(rows.y)
-        defined = list(compress(formulas, np.isfinite(forecasts).all(axis=1)))
-        seeds = [] if has_shape else defined
-        changes = settings | {"loss": "squared", "max_generations": _GENERATIONS, "initial_formulas": seeds}
+        changes = settings | {"loss": "squared", "bounds": bounds, "max_generations": _GENERATIONS}
+        changes["initial_formulas"] = Suggestions(formulas)
         front = searches.run_afresh(Task(replace(rows, y=mean), changes=changes), 0.8).front
         is_close = front.losses <= front.losses[-1] + _NEGLIGIBLE * np.mean((mean - rows.y)[:count] ** 2)
         return front[: int(is_close.argmax()) + 1]
@@ -143,7 +146,12 @@ def _refitted(formulas: Sequence[Formula], searches: Searches, rows: Rows, setti
     """
     parameters, loss = searches.parameters, _loss(searches)
     choice = None if parameters.choice == "validation" else parameters.choice
-    changes = settings | {"loss": loss, "choice": choice, "initial_formulas": formulas, "max_generations": 1}
+    changes = settings | {
+        "loss": loss,
+        "choice": choice,
+        "initial_formulas": Suggestions(formulas),
+        "max_generations": 1,
+    }
     changes["population_size"] = max(2, len(formulas))
     bar = score(formulas[-1:], rows.table, rows.y, "float64", loss=loss)[0]
     # The plain method prunes nothing, but scales and shifts each formula, for which a limit may leave no room.

@@ -12,10 +12,10 @@ from parsimon import _core
 from parsimon._arguments import whole_number
 from parsimon._data.table import Table, Vector
 from parsimon._fitting.residuals import weigh_by_sigma
-from parsimon._search.knowledge import describe_knowledge, variables_by_name
+from parsimon._search.knowledge import describe_knowledge
 from parsimon._search.parameters import Parameters
-from parsimon._search.template import Template
 from parsimon.batch import as_formulas
+from parsimon.formula import Formula
 from parsimon.losses import Checked, describe
 from parsimon.methods import NSGA2, Guided
 
@@ -39,6 +39,10 @@ class Rows:
         return self.table.values, self.y, weigh_by_sigma(self.weights, self.sigma, loss)
 
 
+class Suggestions(list[Formula]):
+    """Initial formulas that the user never gave. One that does not suit the settings is passed over."""
+
+
 @dataclass(frozen=True, eq=False)
 class Job:
     """All that shapes the result, apart from the seed and the budget. It can be sent to another process."""
@@ -50,23 +54,20 @@ class Job:
     settings: str
     function: Checked | None
     initial: list[_core.Expression]
-    template: Template | None
+    insists_on_initial: bool
 
     @classmethod
     def of(cls, parameters: Parameters, rows: Rows, validation: Rows | None) -> "Job":
         given = "squared" if parameters.loss is None and rows.sigma is not None else parameters.loss
         loss = "squared" if given is None else describe(given, rows.y)
-        template, operators = None, operators_of(parameters) or ()
-        if parameters.template is not None:
-            template = Template.read(parameters.template, variables_by_name(rows.table), operators)
         return cls(
             rows.arrays(loss),
             None if validation is None else validation.arrays(loss),
             loss,
-            _settings(parameters, rows.table, None if given is None else loss, template),
+            _settings(parameters, rows.table, None if given is None else loss),
             Checked(given) if callable(given) else None,
             [formula._bound_to(rows.table) for formula in as_formulas(parameters.initial_formulas or [])],
-            template,
+            not isinstance(parameters.initial_formulas, Suggestions),
         )
 
     @cached_property
@@ -81,7 +82,7 @@ class Job:
         return Job, self._fields()
 
 
-def _settings(parameters: Parameters, table: Table, loss: str | None, template: Template | None) -> str:
+def _settings(parameters: Parameters, table: Table, loss: str | None) -> str:
     method = parameters.method
     method = _METHODS[method]() if isinstance(method, str) and method in _METHODS else method
     if not isinstance(method, Guided | NSGA2):
@@ -94,7 +95,7 @@ def _settings(parameters: Parameters, table: Table, loss: str | None, template: 
         "population_size": whole_number(parameters.population_size, "population_size", 2),
         "method": {type(method).__name__.lower(): asdict(method)},
         "islands": whole_number(parameters.islands, "islands", 1),
-        "knowledge": describe_knowledge(parameters, table, template),
+        "knowledge": describe_knowledge(parameters, table, operators_of(parameters) or ()),
     }
     return json.dumps(settings, default=lambda value: value.item() if isinstance(value, np.generic) else repr(value))
 

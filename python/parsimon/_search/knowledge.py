@@ -11,15 +11,15 @@ from parsimon._arguments import whole_number
 from parsimon._data.schema import suggestion
 from parsimon._data.table import Table
 from parsimon._search.parameters import Parameters
-from parsimon._search.template import Template
+from parsimon._search.template import read_template
 from parsimon._search.units import unit_table
 
 
-def describe_knowledge(parameters: Parameters, table: Table, template: Template | None) -> dict[str, Any]:
+def describe_knowledge(parameters: Parameters, table: Table, operators: Sequence[str]) -> dict[str, Any]:
     """Checks the types and the columns' names. The core checks the rest."""
     known: dict[str, Any] = {}
     is_by_name = any(
-        given is not None for given in (parameters.units, parameters.monotonic, template, parameters.costs)
+        given is not None for given in (parameters.units, parameters.monotonic, parameters.template, parameters.costs)
     )
     names = [table.schema.name(column) for column in range(table.values.shape[1] if is_by_name else 0)]
     times = {feature.source: feature.name for feature in map(table.schema.feature, names) if feature.unit is not None}
@@ -32,16 +32,16 @@ def describe_knowledge(parameters: Parameters, table: Table, template: Template 
     known["monotonic"] = [(column, _rises(*entry)) for column, entry in directions.items()]
     if parameters.bounds is not None:
         known["bounds"] = _bounds(parameters.bounds)
-    if template is not None:
-        known["template"] = template.text
-    costs, variables = _entries(parameters.costs, "costs"), variables_by_name(table) if parameters.costs else {}
+    if parameters.template is not None:
+        known["template"] = read_template(parameters.template, _variables_by_name(table), operators)
+    costs, variables = _entries(parameters.costs, "costs"), _variables_by_name(table) if parameters.costs else {}
     known["costs"] = [(each, _cost(name, cost)) for name, cost in costs for each in variables.get(name, [name])]
     if known["costs"] or "template" in known:
         known["names"] = names
     return known | _limits(parameters)
 
 
-def variables_by_name(table: Table) -> dict[str, list[str]]:
+def _variables_by_name(table: Table) -> dict[str, list[str]]:
     """What a name may stand for: a variable, or all that a column of dates or categories gives."""
     variables: dict[str, list[str]] = {}
     for name in map(table.schema.name, range(table.values.shape[1])):

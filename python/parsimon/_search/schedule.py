@@ -32,7 +32,8 @@ class Searches:
         self._start, self._executor = time.perf_counter(), executor
         self.parameters = Parameters(**{field.name: getattr(estimator, field.name) for field in fields(Parameters)})
         self.parameters.operators = operators = operators_of(estimator)
-        self.parameters.initial_formulas = as_formulas(estimator.initial_formulas or [], operators or ())
+        seeds = estimator.initial_formulas
+        self.parameters.initial_formulas = as_formulas([] if seeds is None else seeds, operators or ())
         self.states: dict[str | None, bytes] = dict(getattr(estimator, "_states", {}) if estimator.warm_start else {})
         """What continues each search. The estimator keeps them as `_states`."""
         self.interruption: BaseException | None = None
@@ -77,11 +78,20 @@ class Searches:
         if parameters.max_time is not None:
             parameters = replace(parameters, max_time=parameters.max_time * (1 - (1 - share) * self.time_left()))
         if self.interruption is not None:
-            # One generation is quick, has the linear models, and can be continued.
             parameters = replace(parameters, max_generations=1, progress=False)
+        # Seeds reach the front only by way of a generation.
+        is_hasty = self.interruption is not None and not parameters.initial_formulas
         executor = self._executor if parameters.islands == self.parameters.islands else None
         try:
-            result = search(parameters, task.rows, task.validation, start=self._start, state=state, executor=executor)
+            result = search(
+                parameters,
+                task.rows,
+                task.validation,
+                start=self._start,
+                state=state,
+                executor=executor,
+                is_hasty=is_hasty,
+            )
         except KeyboardInterrupt as interruption:
             # It came between two searches, and the earlier ones are worth keeping. A second one is not put off.
             if self.interruption is not None or not self.states:

@@ -25,6 +25,9 @@ from parsimon.losses import LEAST_SQUARES
 _HISTORY = ("evaluations", "best_error", "validation_loss", "mean_length", "front_size", "rows", "restarts")
 _CHOICES = ("description_length", "validation", "best_fit", "bic")
 
+_Parameter = tuple[str, int, float]
+"""Of a template: its name, its node and its value."""
+
 
 @dataclass(frozen=True)
 class Result:
@@ -45,10 +48,14 @@ def search(
     start: float,
     state: bytes | None = None,
     executor: Executor | None = None,
+    is_hasty: bool = False,
 ) -> Result:
-    """`max_time` counts from `start`, a reading of `time.perf_counter`. The run continues from `state`, if given."""
+    """`max_time` counts from `start`, a reading of `time.perf_counter`. The run continues from `state`, if given.
+
+    A hasty search runs no generation. Its front has the linear models, and it can be continued.
+    """
     job, choice = Job.of(parameters, rows, validation), _choice(parameters.choice, validation is not None)
-    order = _order(parameters, job, executor is not None)
+    order = _order(parameters, job, executor is not None) | ({"generations": 0} if is_hasty else {})
     budgets = parameters.max_time, order["generations"]
     with (
         live_progress(parameters.progress, rows.table.schema, job.loss, start, *budgets) as display,
@@ -94,7 +101,7 @@ def _seconds_left(max_time: float | None, start: float, job: Job) -> float | Non
 
 
 def _front(outcome: _core.Outcome, job: Job, rows: Rows, measure: str) -> Front:
-    expressions, losses, complexities, description_lengths, fitted_rows, fixed = zip(*outcome.members, strict=True)
+    expressions, losses, complexities, description_lengths, fitted_rows, *details = zip(*outcome.members, strict=True)
     loss, bounds = "relative" if outcome.is_relative else job.loss, outcome.ranges
     ranges = {column: bounds[column] for expression in expressions for column in expression.columns}
     by_rows: dict[int, Observations] = {}
@@ -105,13 +112,26 @@ def _front(outcome: _core.Outcome, job: Job, rows: Rows, measure: str) -> Front:
             count: replace(seen, counts=None if shares is None else shares * count) for count in set(fitted_rows)
         }
 
-    def member(expression: _core.Expression, error: float, count: int, unfitted: list[int]) -> Formula:
-        labels, exact = ((), {}) if job.template is None else job.template.parameters_in(expression)
+    def member(
+        expression: _core.Expression, error: float, count: int, unfitted: list[int], parameters: list[_Parameter]
+    ) -> Formula:
+        labels, exact = _named(expression, parameters)
         uncertainty = Deferred(expression, labels, by_rows[count], unfitted) if by_rows else None
         return Formula(expression, rows.table.schema, labels, error, uncertainty, ranges, loss, exact)
 
-    formulas = tuple(map(member, expressions, losses, fitted_rows, fixed))
-    return Front(formulas, np.array(complexities), np.array(description_lengths), measure, loss, len(rows.y), 0)
+    formulas = tuple(map(member, expressions, losses, fitted_rows, *details))
+    counted = len(rows.y) if rows.weights is None else int(np.count_nonzero(rows.weights))
+    return Front(formulas, np.array(complexities), np.array(description_lengths), measure, loss, counted, 0)
+
+
+def _named(
+    expression: _core.Expression, parameters: list[_Parameter]
+) -> tuple[tuple[str | None, ...], dict[str, float]]:
+    """For each free constant the parameter that it is, and the values of those that became exact numbers."""
+    names = {node: name for name, node, _ in parameters}
+    free = [node for node, (kind, _) in enumerate(expression.tokens() if parameters else ()) if kind == "constant"]
+    labels = tuple(map(names.get, free))
+    return labels if any(labels) else (), {name: value for name, node, value in parameters if node not in free}
 
 
 def _observations(outcome: _core.Outcome, job: Job) -> Observations:

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parsimon_evolve::checkpoint::Checkpoint;
-use parsimon_regression::{self as regression, Budget, Error, Request, Settings, Start, State, Survey};
+use parsimon_regression::{self as regression, Budget, Error, Parameter, Request, Settings, Start, State, Survey};
 use parsimon_tree::Tree;
 use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
@@ -25,6 +25,7 @@ struct Description<'py> {
     settings: String,
     function: Option<Py<PyAny>>,
     initial: Vec<Bound<'py, Expression>>,
+    insists_on_initial: bool,
 }
 
 #[derive(FromPyObject)]
@@ -33,7 +34,7 @@ pub struct Order {
     seed: u64,
     /// Whether a stored run must have begun with the same.
     insists_on_seed: bool,
-    /// Of the run to continue, if there is no checkpoint to resume.
+    /// Of the run to continue. The checkpoint may hold a later one.
     state: Option<Vec<u8>>,
     checkpoint: Option<PathBuf>,
     generations: Option<u64>,
@@ -44,8 +45,9 @@ pub struct Order {
     dispatcher: Option<Py<PyAny>>,
 }
 
-/// With its loss, complexity and description length, the rows that it was fitted on, and its [`unfitted`] constants.
-type Member = (Py<Expression>, f64, f64, f64, usize, Vec<usize>);
+/// With its loss, complexity and description length, the rows that it was fitted on, its [`unfitted`] constants, and
+/// the template's parameters.
+type Member = (Py<Expression>, f64, f64, f64, usize, Vec<usize>, Vec<Parameter>);
 /// The fields of a [`Record`](regression::Record).
 type Row = (u64, f64, Option<f64>, f64, u32, u32, u32);
 
@@ -76,7 +78,8 @@ impl Job {
         (threads, raised): (usize, &Arc<Raised>),
         work: impl FnOnce(&regression::Job) -> Result<R, Error> + Send,
     ) -> PyResult<Result<R, Error>> {
-        let Description { rows, validation, settings, function, initial } = self.description.bind(py).extract()?;
+        let Description { rows, validation, settings, function, initial, insists_on_initial } =
+            self.description.bind(py).extract()?;
         let (input, validation) = (rows.input()?, validation.as_ref().map(Rows::input).transpose()?);
         if input.x.width() != self.survey.ranges.len() {
             return Err(value_error("the table has changed"));
@@ -85,6 +88,7 @@ impl Job {
             validation,
             function: function.map(|function| guard(function, raised.clone())),
             initial: crate::batch::trees(&initial, input.x.width())?.into_iter().map(Tree::from).collect(),
+            insists_on_initial,
             threads,
             ..Request::new(input, &self.survey, read_settings(&settings)?)
         };
@@ -124,7 +128,8 @@ impl Job {
             dispatcher,
         } = order;
         let deadline = seconds.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds.clamp(0.0, 1e9)));
-        let budget = Budget { generations, deadline, patience, counts_earlier: checkpoint.is_some() };
+        let budget =
+            Budget { generations, deadline, patience, counts_earlier: checkpoint.is_some() && state.is_none() };
         let checkpoint = checkpoint.map(Checkpoint::new);
         let saved = checkpoint.as_ref().and_then(|checkpoint| checkpoint.load().transpose());
         let subject = match (&saved, &checkpoint) {
@@ -135,11 +140,11 @@ impl Job {
             Error::State(cause) => value_error(format!("{subject}: {cause}")),
             error => value_error(error),
         };
-        let start = match saved.transpose().map_err(|error| explain(Error::State(error.to_string())))?.or(state) {
-            Some(bytes) => {
-                Start::Stored(State::from_bytes(&bytes).map_err(explain)?.into(), insists_on_seed.then_some(seed))
-            }
-            None => Start::Seed(seed),
+        let saved = saved.transpose().map_err(|error| explain(Error::State(error.to_string())))?;
+        let states: Result<Vec<_>, _> = saved.iter().chain(&state).map(|bytes| State::from_bytes(bytes)).collect();
+        let start = match states.map_err(explain)? {
+            states if states.is_empty() => Start::Seed(seed),
+            states => Start::Stored(states, insists_on_seed.then_some(seed)),
         };
 
         let (display, raised) =
@@ -159,7 +164,8 @@ impl Job {
             Ok((outcome, state))
         };
         let (regression::Outcome { front, history, sample, .. }, state) =
-            self.with_job(py, (threads, &raised), run)?.map_err(explain)?;
+            self.with_job(py, (threads, &raised), run)?
+                .map_err(|error| host.interruption.take().unwrap_or_else(|| explain(error)))?;
 
         let members = front.members.into_iter().map(|member| {
             let fixed = unfitted(&member.tree);
@@ -170,6 +176,7 @@ impl Job {
                 member.description_length,
                 member.rows,
                 fixed,
+                member.parameters,
             ))
         });
         let history = history.iter().map(|row| {

@@ -8,6 +8,8 @@ pub enum Error {
     Table(String),
     #[error("the stored run cannot be continued: {0}")]
     State(String),
+    #[error("the run was stopped before it had a formula that meets the prior knowledge")]
+    Stopped,
     #[error("cannot start the threads: {0}")]
     Threads(#[from] parsimon_evolve::ThreadError),
 }

@@ -21,13 +21,24 @@ pub struct Request<'a> {
     pub function: Option<LossFunction>,
     /// Formulas to start from, in the user's units. They read only columns that the table has.
     pub initial: Vec<Tree>,
+    /// Whether one of them that does not suit the settings is an error, rather than passed over.
+    pub insists_on_initial: bool,
     pub threads: usize,
 }
 
 impl<'a> Request<'a> {
     /// For one thread, with nothing optional.
     pub fn new(input: Input<'a>, survey: &'a Survey, settings: Settings) -> Self {
-        Self { input, survey, validation: None, settings, function: None, initial: Vec::new(), threads: 1 }
+        Self {
+            input,
+            survey,
+            validation: None,
+            settings,
+            function: None,
+            initial: Vec::new(),
+            insists_on_initial: true,
+            threads: 1,
+        }
     }
 }
 
@@ -43,13 +54,15 @@ pub struct Job<'a> {
     /// A formula that meets the knowledge, in the user's units, if no constant does. A run finds it as it begins.
     pub(crate) fallback: Option<Tree>,
     pub(crate) initial: Vec<Tree>,
+    pub(crate) insists_on_initial: bool,
     pub(crate) threads: usize,
     loss: Option<Loss>,
 }
 
 impl<'a> Job<'a> {
     pub fn new(request: Request<'a>) -> Result<Self, Error> {
-        let Request { input, survey, validation, settings, function, mut initial, threads } = request;
+        let Request { input, survey, validation, settings, function, mut initial, insists_on_initial, threads } =
+            request;
         settings.validate()?;
         let (vocabulary, definitions) = settings.vocabulary(&initial)?;
         initial.iter_mut().for_each(|formula| *formula = definitions.abbreviate(formula));
@@ -62,7 +75,7 @@ impl<'a> Job<'a> {
         let loss = loss.or_else(|| survey.has_zero_target.then(Loss::default));
         let prior = Arc::new(Prior::new(&settings, &definitions, survey, loss.as_ref()).map_err(Error::Setting)?);
         let seeds = initial.iter_mut().filter(|formula| formula.len() <= settings.max_length);
-        seeds.for_each(|formula| prior.fix_numbers(formula));
+        seeds.for_each(|formula| prior.as_searched(formula));
         Ok(Self {
             input,
             survey,
@@ -73,6 +86,7 @@ impl<'a> Job<'a> {
             prior,
             fallback: None,
             initial,
+            insists_on_initial,
             threads,
             loss,
         })

@@ -22,6 +22,7 @@ mod table;
 pub use error::Error;
 pub use finish::{Front, Member, Pace};
 pub use job::{Job, Request};
+pub use knowledge::Parameter;
 pub use run::islands::run_leg;
 pub use run::state::{FORMAT, State};
 pub use run::{Host, Outcome, Progress, Start, run};

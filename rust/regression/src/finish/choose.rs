@@ -6,6 +6,7 @@ use parsimon_tree::Tree;
 use super::polish::{Draft, Reference};
 use super::whole::{self, Pace};
 use crate::algebra::Algebra;
+use crate::knowledge::Parameter;
 use crate::problem::Crew;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +20,8 @@ pub struct Member {
     pub description_length: f64,
     /// The rows that its constants were fitted on.
     pub rows: usize,
+    /// Of the template.
+    pub parameters: Vec<Parameter>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,12 +60,16 @@ pub fn choose(mut drafts: Vec<Draft>, plainest: Draft, reference: &Reference, pa
         0
     };
 
-    let member = |(place, (draft, loss)): (usize, (Draft, f64))| Member {
-        tree: Tree::from(&*table.definitions.spell_out(&draft.tree)),
-        loss,
-        complexity: problem.complexity_over(&reference.ranges, &draft.tree, &mut Gauge::default()),
-        description_length: draft.description_length,
-        rows: if place < refitted { table.survey.counted } else { table.rows() },
+    let member = |(place, (draft, loss)): (usize, (Draft, f64))| {
+        let (tree, template) = (Tree::from(&*table.definitions.spell_out(&draft.tree)), &problem.prior.template);
+        Member {
+            parameters: template.iter().flat_map(|template| template.parameters(&tree, &table.definitions)).collect(),
+            tree,
+            loss,
+            complexity: problem.complexity_over(&reference.ranges, &draft.tree, &mut Gauge::default()),
+            description_length: draft.description_length,
+            rows: if place < refitted { table.survey.counted } else { table.rows() },
+        }
     };
     let mut members: Vec<Member> = drafts.into_iter().enumerate().map(member).collect();
     let is_relative = matches!(reference.loss.kind(), LossKind::Relative);

@@ -30,7 +30,10 @@ impl Finisher<'_, '_> {
             expanded = next;
         }
         let ends = [draft.tree.clone(), expanded].map(|start| self.descend(start));
-        let best = ends.into_iter().min_by(|a, b| self.cost(a).total_cmp(&self.cost(b)));
+        let best = ends
+            .into_iter()
+            .filter(|end| self.reference.problem.permits(end))
+            .min_by(|a, b| self.cost(a).total_cmp(&self.cost(b)));
         if let Some(best) = best.filter(|best| *best != draft.tree)
             && let Some(better) =
                 self.fit(&best).filter(|new| new.description_length < draft.description_length + 2.0 * FRACTION)

@@ -18,11 +18,12 @@ use costs::Costs;
 pub use dimensions::{Dimensions, PURE, Unit};
 use limits::Limits;
 pub use monomials::Monomials;
-use parsimon_numeric::{Definitions, Interval, Loss, LossKind, constants};
-use parsimon_tree::Node;
+use parsimon_numeric::oracle::arguments;
+use parsimon_numeric::{Definitions, Interval, Loss, LossKind, Op, Token, constants};
+use parsimon_tree::{Node, Tree, subtree};
 pub use probes::Probes;
 pub use shape::Shape;
-pub use template::Template;
+pub use template::{Parameter, Template};
 
 use crate::algebra::Keep;
 use crate::{Settings, Survey};
@@ -100,8 +101,16 @@ impl Prior {
         self.limits.broken_by(formula).or_else(|| self.limits.broken_by(&spelled).filter(|_| is_spelled))
     }
 
-    /// Fixes the numbers that the template or the units dictate, in a formula that came as text with them free.
-    pub fn fix_numbers(&self, formula: &mut [Node]) {
+    /// Undoes what showing a formula did: it loses its cut-offs at the bounds, and the numbers that the template or
+    /// the units dictate are fixed again.
+    pub fn as_searched(&self, formula: &mut Tree) {
+        for (op, bound) in [(Op::Min, self.bounds.high), (Op::Max, self.bounds.low)] {
+            let is_cut_off = Token::of(&formula[0]) == Token::Call(op)
+                && Token::of(&formula[arguments(formula, 0)[1]]).number() == Some(bound);
+            if is_cut_off && self.template.is_none() {
+                *formula = subtree(formula, 1).into();
+            }
+        }
         self.template.iter().for_each(|template| template.fix_numbers(formula));
         self.dimensions.iter().for_each(|dimensions| dimensions.pin_exponents(formula, &self.definitions));
     }

@@ -2,6 +2,7 @@
 
 use parsimon_evolve::Rng;
 use parsimon_numeric::infix::parse_template;
+use parsimon_numeric::oracle::evaluate;
 use parsimon_numeric::{Definitions, Op, Token, constants, variables};
 use parsimon_tree::{Node, Tree, children, subtree};
 use rand::seq::IndexedRandom;
@@ -14,13 +15,18 @@ const MAX_HOLES: usize = 8;
 /// The skeleton is computed as it is written, in `f32`, so no value can be rescaled.
 const SIZES: std::ops::Range<f64> = 1e-30..1e30;
 
+/// Its name, its node and its value.
+pub type Parameter = (String, usize, f64);
+
 pub struct Template {
     /// Its numbers are fixed. Variable `width + n` stands for hole n.
     skeleton: Tree,
     width: usize,
     /// The columns of each hole, in reading order. A parameter is a hole without any.
     pub holes: Vec<Vec<usize>>,
-    /// Those that it names anywhere.
+    /// Of the holes.
+    names: Vec<String>,
+    /// The columns that it names anywhere.
     pub columns: Vec<usize>,
 }
 
@@ -63,7 +69,7 @@ impl Template {
         {
             return Err(format!("a template cannot be used on values of size {size:.1e}; change their unit"));
         }
-        Ok(Self { skeleton, width, holes, columns })
+        Ok(Self { skeleton, width, holes, names: seen, columns })
     }
 
     /// Fails if the skeleton alone breaks the other knowledge.
@@ -99,8 +105,12 @@ impl Template {
 
     /// Where the content of each hole begins, if `formula` has the skeleton.
     pub fn sites(&self, formula: &[Node]) -> Option<Vec<usize>> {
+        self.sites_under(&self.skeleton, formula)
+    }
+
+    fn sites_under(&self, skeleton: &[Node], formula: &[Node]) -> Option<Vec<usize>> {
         let (mut sites, mut index) = (Vec::with_capacity(self.holes.len()), 0);
-        for fixed in self.skeleton.iter() {
+        for fixed in skeleton {
             let node = formula.get(index)?;
             if self.hole(fixed).is_some() {
                 sites.push(index);
@@ -112,6 +122,16 @@ impl Template {
             }
         }
         Some(sites)
+    }
+
+    /// Each place where a parameter stands in a formula that has the user's operators spelled out.
+    pub fn parameters(&self, spelled: &[Node], definitions: &Definitions) -> Vec<Parameter> {
+        let skeleton = definitions.spell_out(&self.skeleton);
+        let holes = skeleton.iter().filter_map(|node| self.hole(node));
+        let sites = holes.zip(self.sites_under(&skeleton, spelled).unwrap_or_default());
+        let parameter =
+            |(hole, site): (usize, usize)| (self.names[hole].clone(), site, evaluate(subtree(spelled, site), &[]));
+        sites.filter(|&(hole, _)| self.holes[hole].is_empty()).map(parameter).collect()
     }
 
     /// Whether `formula` fills it, with contents that read their own columns and that `permits` accepts.

@@ -1,5 +1,6 @@
 //! A first formula that meets the prior knowledge, so that a run has a model however soon it is stopped.
 
+use parsimon_evolve::Poll;
 use parsimon_numeric::Token;
 use parsimon_tree::Tree;
 
@@ -9,9 +10,10 @@ use crate::{Error, Job, Search, Settings};
 const GENERATIONS: usize = 60;
 /// The same, if no child at all has met it.
 const BARREN_GENERATIONS: usize = 15;
+const PROMPT_GENERATIONS: usize = 5;
 
 /// In the user's units. `None` if a constant will do.
-pub fn find(job: &Job) -> Result<Option<Tree>, Error> {
+pub fn find(job: &Job, stop: Poll) -> Result<Option<Tree>, Error> {
     if job.prior.template.is_none() && job.prior.broken_by(&[Token::Constant(1.0).node()]).is_none() {
         return Ok(None);
     }
@@ -26,7 +28,8 @@ pub fn find(job: &Job) -> Result<Option<Tree>, Error> {
         } else if generation == BARREN_GENERATIONS && search.island.run.population.is_empty() {
             break;
         }
-        search.step(&mut || false).expect("nothing says to stop");
+        // Most knowledge is met within the first few, and a run that is stopped should have a model if it can.
+        search.step(&mut || generation >= PROMPT_GENERATIONS && stop()).map_err(|_| Error::Stopped)?;
     }
     Err(Error::Setting(format!(
         "no formula was found that is finite on every row and meets {} with these operators and max_length; \

@@ -23,6 +23,7 @@ const INTERVAL: u64 = 250;
 const LEG: Duration = Duration::from_secs(2);
 /// More than an archive holds, unless newcomers pile up in one that no turn of stage prunes.
 const MAX_EMIGRANTS: usize = 500;
+const SIFTED_ROWS: usize = 1 << 16;
 const FORMAT: Format = Format { kind: "island", version: 1 };
 
 #[derive(Serialize, Deserialize)]
@@ -56,6 +57,11 @@ pub fn run_leg(job: &Job, leg: &[u8]) -> Result<Vec<u8>, Error> {
     Ok(FORMAT.encode(&leg.run(job, || false)?))
 }
 
+/// The rows on which the islands' formulas are first compared. Many islands take fewer, to keep that quick.
+fn rows_to_sift(job: &Job) -> usize {
+    most_rows(job).min((SIFTED_ROWS / job.settings.islands).max(1024))
+}
+
 fn decode<T: for<'de> Deserialize<'de>>(bytes: &[u8]) -> Result<T, Error> {
     FORMAT.decode(bytes).map_err(|error| Error::State(format!("an island cannot be read, as {error}")))
 }
@@ -73,7 +79,7 @@ impl<'a> Archipelago<'a> {
 
     /// Roughly what it takes to refit the best formulas of all but the first island.
     pub fn time_to_gather(job: &Job) -> Duration {
-        Duration::from_micros(((job.settings.islands - 1) * (500 + most_rows(job)) / job.threads.min(4)) as u64)
+        Duration::from_micros(((job.settings.islands - 1) * (500 + rows_to_sift(job)) / job.threads.min(4)) as u64)
     }
 
     /// An island that has met its goal or solved the problem ends the run, once the others have reached the migration.
@@ -145,10 +151,9 @@ impl<'a> Archipelago<'a> {
         let mut first = self.islands[0].clone();
         self.islands.iter().for_each(|island| first.rare.add(island.rare.rows()));
         let mut search = Search::resume(&self.job, first)?;
-        for island in &self.islands[1..] {
-            let formulas = search.leaders(island, 1);
-            search.island.archive.extend(island.treasures().cloned().chain(formulas));
-        }
+        let best = |island: &Island| island.treasures().cloned().chain(search.leaders(island, 1)).collect::<Vec<_>>();
+        let formulas = self.islands[1..].iter().flat_map(best).collect();
+        search.adopt(formulas, rows_to_sift(&self.job));
         let generations = self.islands.iter().map(|island| island.history.len()).max().unwrap_or(0);
         search.island.history = (0..generations).filter_map(|generation| self.record(generation)).collect();
         Ok(search)

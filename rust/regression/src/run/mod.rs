@@ -48,8 +48,9 @@ impl Progress {
 
 pub enum Start {
     Seed(u64),
-    /// With the seed that it must have begun with, if the caller insists on one.
-    Stored(Box<State>, Option<u64>),
+    /// States of one run, at least one, of which the latest is continued. With the seed that it must have begun with,
+    /// if the caller insists on one.
+    Stored(Vec<State>, Option<u64>),
 }
 
 pub struct Outcome {
@@ -62,7 +63,7 @@ pub struct Outcome {
 
 pub fn run(job: &Job, start: Start, budget: Budget, host: &mut impl Host) -> Result<Outcome, Error> {
     let mut job = job.clone();
-    job.fallback = fallback::find(&job)?;
+    job.fallback = fallback::find(&job, &mut || host.must_stop())?;
     let job = &job;
     let (mut search, others) = begin(job, start)?;
     let end = budget.deadline.map(|deadline| {
@@ -84,7 +85,8 @@ pub fn run(job: &Job, start: Start, budget: Budget, host: &mut impl Host) -> Res
         search = archipelago.gathered()?;
         State::of(job, &archipelago.islands)
     };
-    let front = search.front(if host.must_stop() { Pace::Hasty } else { Pace::Careful });
+    let front =
+        search.front(if host.must_stop() || budget.generations == Some(0) { Pace::Hasty } else { Pace::Careful });
     let sample = search.table.is_sampled().then(|| search.table.sample(search.table.rows()).collect());
     Ok(Outcome { front, history: search.island.history, state, sample })
 }
@@ -102,8 +104,13 @@ fn begin<'a>(job: &Job<'a>, start: Start) -> Result<(Search<'a>, Vec<Island>), E
             let others = (1..job.settings.islands).map(other).collect();
             Ok((search, others))
         }
-        Start::Stored(mut state, seed) => {
-            state.check(job, seed)?;
+        Start::Stored(states, mut seed) => {
+            for state in &states {
+                state.check(job, seed)?;
+                seed = Some(state.islands[0].run.seed);
+            }
+            let generations = |state: &State| state.islands.iter().map(|island| island.run.generation).sum::<u64>();
+            let mut state = states.into_iter().max_by_key(generations).expect("at least one state");
             Ok((Search::resume(job, state.islands.remove(0))?, state.islands))
         }
     }

@@ -12,6 +12,7 @@ pub const DEFAULT_WORK: u64 = 100_000_000;
 /// With neither generations nor a deadline, the search does a fixed amount of work.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Budget {
+    /// Zero asks for the quickest front that there is.
     pub generations: Option<u64>,
     /// When the front should be ready.
     pub deadline: Option<Instant>,

@@ -1,4 +1,4 @@
-//! Checking the formulas that the user seeds a search with.
+//! Checking the formulas that a search is seeded with.
 
 use parsimon_numeric::Machine;
 use parsimon_tree::Tree;
@@ -8,27 +8,34 @@ use crate::problem::Regression;
 use crate::table::{Data, Scaling, Table};
 use crate::{Error, Job};
 
-/// `reference` is the table's largest sample.
-pub fn check(job: &Job, table: &Table, problem: &Regression, reference: &Data<f32>) -> Result<(), Error> {
+/// The seeds, in the search's units. One that does not suit the job is an error, if the job insists on them.
+pub fn seeds(job: &Job, table: &Table, problem: &Regression) -> Result<Vec<Tree>, Error> {
+    if job.initial.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (data, mut seeds) = (table.data_for(&job.initial, table.rows(), &job.loss(false), Scaling::User), Vec::new());
     for (index, formula) in job.initial.iter().enumerate() {
-        let refuse = |fault| Err(Error::Setting(format!("initial formula {index} {fault}")));
-        let is_finite = |tree: &Tree| Machine::default().error(tree, &reference.sample).is_finite();
-        let mut normal = table.convert(formula, Scaling::Search);
-        if formula.len() > job.settings.max_length {
-            return refuse(format!("has {} nodes, which is more than max_length", formula.len()));
-        }
-        // The normal form folds in the scales, which may each be too large for single precision.
-        let (was_finite, is_normal) =
-            (is_finite(&normal), problem.normalise(&mut normal, &mut Algebra::default()).is_some());
-        if !(was_finite || is_normal && is_finite(&normal)) {
-            return refuse("is not finite on every row".into());
-        } else if let Some(conflict) = conflict(job, table, formula) {
-            return refuse(conflict);
-        } else if is_normal && !problem.can_build(&normal) {
-            return refuse("uses an operator that is not among `operators`".into());
+        match fault(job, table, problem, &data, formula) {
+            None => seeds.push(table.convert(formula, Scaling::Search)),
+            Some(fault) if job.insists_on_initial => {
+                return Err(Error::Setting(format!("initial formula {index} {fault}")));
+            }
+            Some(_) => (),
         }
     }
-    Ok(())
+    Ok(seeds)
+}
+
+fn fault(job: &Job, table: &Table, problem: &Regression, data: &Data<f64>, formula: &Tree) -> Option<String> {
+    if formula.len() > job.settings.max_length {
+        return Some(format!("has {} nodes, which is more than max_length", formula.len()));
+    } else if !Machine::default().error(formula, &data.sample).is_finite() {
+        return Some("is not finite on every row".into());
+    }
+    let mut normal = table.convert(formula, Scaling::Search);
+    let is_foreign = problem.normalise(&mut normal, &mut Algebra::default()).is_some() && !problem.can_build(&normal);
+    conflict(job, table, formula)
+        .or_else(|| is_foreign.then(|| "uses an operator that is not among `operators`".into()))
 }
 
 /// How a formula, as it is written, goes against the knowledge that the user has given.

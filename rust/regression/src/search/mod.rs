@@ -67,8 +67,7 @@ impl<'a> Search<'a> {
             island.archive.extend(problem.prior.monomials.iter().flat_map(Monomials::models));
             island.archive.retain(|model| problem.permits(model));
         }
-        island.immigrants = job.initial.iter().map(|formula| table.convert(formula, Scaling::Search)).collect();
-        initial::check(job, table, problem, reference)?;
+        island.immigrants = initial::seeds(job, table, problem)?;
         Ok(search)
     }
 
@@ -165,6 +164,12 @@ impl<'a> Search<'a> {
     fn harvest(&mut self, fronts: u32) -> Vec<Tree> {
         let formulas = self.island.treasures().cloned().chain(self.leaders(&self.island, fronts)).collect();
         best_of(&self.problem, formulas, &self.reference, &mut self.crew)
+    }
+
+    /// Adds to the archive those of `formulas` that are best on so many `rows`.
+    pub(crate) fn adopt(&mut self, formulas: Vec<Tree>, rows: usize) {
+        let data = self.table.data(rows, &self.loss(), Scaling::Search);
+        self.island.archive.extend(best_of(&self.problem, formulas, &data, &mut self.crew));
     }
 
     pub(crate) fn leaders(&self, island: &Island, fronts: u32) -> Vec<Tree> {
