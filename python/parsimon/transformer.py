@@ -18,6 +18,7 @@ from parsimon._estimators.classes import Classes
 from parsimon._estimators.targets import Numbers, Targets
 from parsimon._estimators.terms import features
 from parsimon._search.job import Rows
+from parsimon.losses import Loss
 
 _MOST_NUMBERED_CLASSES = 10
 _FEWEST_ROWS_A_CLASS = 5
@@ -33,7 +34,7 @@ class SymbolicTransformer(TransformerMixin, TableEstimator):  # type: ignore[mis
     n_components : the most features to make.
     max_correlation : the greatest correlation, of either sign, between two features on the training data.
     target : "numbers" or "classes". By default, labels that are not numbers are classes, and so are up to ten whole
-        numbers with five rows each on average, unless a `loss` is given.
+        numbers with five rows each on average, unless a `loss` other than "logistic" is given.
 
     Attributes
     ----------
@@ -79,7 +80,7 @@ class SymbolicTransformer(TransformerMixin, TableEstimator):  # type: ignore[mis
             raise ValueError(f"max_correlation must be above 0 and at most 1, not {self.max_correlation!r}")
         if self.target not in (None, "numbers", "classes"):
             raise ValueError(f'target must be None, "numbers" or "classes", not {self.target!r}')
-        has_classes = self.target == "classes" if self.target else self.loss is None and _looks_like_classes(y)
+        has_classes = self.target == "classes" if self.target else _looks_like_classes(y, self.loss)
         return Classes.of(y, rows) if has_classes else Numbers.of(y)
 
     def _conclude(self, rows: Rows) -> None:
@@ -94,13 +95,13 @@ class SymbolicTransformer(TransformerMixin, TableEstimator):  # type: ignore[mis
             self._medians = [np.nanmedian(replace(feature, _schema=PLAIN).predict(table)) for feature in self.features_]
 
 
-def _looks_like_classes(y: Any) -> bool:
+def _looks_like_classes(y: Any, loss: Loss | None) -> bool:
     values = np.asarray(y)
     if values.ndim == 0 or values.size != len(values):
         return False
     if values.dtype.kind in "USO" and values.size and not isinstance(values.flat[0], Number | np.bool_):
         return True
-    if values.dtype.kind not in "biuf":
+    if values.dtype.kind not in "biuf" or loss not in (None, Classes.loss):
         return False
     labels = np.unique(values)
     most = min(_MOST_NUMBERED_CLASSES, values.size / _FEWEST_ROWS_A_CLASS)
