@@ -1,6 +1,6 @@
 """Compares classifiers on a folder of CSV tables, each with a header and with its labels in the last column.
 
-Each seed fits on three quarters of each class and tests on the rest. A table counts with its mean accuracy over seeds.
+Each seed fits on three quarters of each class and tests on the rest. A table counts with its mean scores over seeds.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import pandas as pd
 from parsimon import SymbolicClassifier, SymbolicTransformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score, log_loss
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -51,11 +52,13 @@ def gplearn(X, y, seconds, seed):
 ENGINES = {engine.__name__: engine for engine in [parsimon, logistic, features, boosting, gplearn]}
 
 
-def accuracy(engine, table, seconds, seed):
+def scores(engine, table, seconds, seed):
+    """The accuracy and the log loss."""
     X, y = table.iloc[:, :-1].to_numpy(float), table.iloc[:, -1].to_numpy()
     X, X_test, y, y_test = train_test_split(X, y, stratify=y, random_state=seed)
-    classifier = engine(X, y, seconds, seed)
-    return np.nan if classifier is None else np.mean(classifier.predict(X_test) == y_test)
+    if (classifier := engine(X, y, seconds, seed)) is None:
+        return np.nan, np.nan
+    return accuracy_score(y_test, classifier.predict(X_test)), log_loss(y_test, classifier.predict_proba(X_test))
 
 
 def main():
@@ -68,11 +71,12 @@ def main():
     tables = {path.stem: pd.read_csv(path) for path in sorted(arguments.folder.glob("*.csv"))}
     if not tables:
         parser.error(f"{arguments.folder} has no CSV file")
-    results = pd.DataFrame(index=list(tables), columns=arguments.engines, dtype=float)
+    columns = pd.MultiIndex.from_product([["accuracy", "log loss"], arguments.engines])
+    results = pd.DataFrame(index=list(tables), columns=columns, dtype=float)
     for key, table in tables.items():
         for name in arguments.engines:
-            runs = [accuracy(ENGINES[name], table, arguments.seconds, seed) for seed in arguments.seeds]
-            results.loc[key, name] = np.mean(runs)
+            runs = [scores(ENGINES[name], table, arguments.seconds, seed) for seed in arguments.seeds]
+            results.loc[key, (slice(None), name)] = np.mean(runs, axis=0)
     is_binary = [table.iloc[:, -1].nunique() == 2 for table in tables.values()]
     means = pd.DataFrame({"mean": results.mean(skipna=False), "mean, two classes": results[is_binary].mean()}).T
     print(pd.concat([results, means]).round(3).to_string(na_rep=""))

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from parsimon import Formula, SymbolicClassifier
 from scipy.special import expit
+from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, recall_score
 
@@ -37,6 +38,49 @@ def test_noise_gives_a_constant_and_a_rich_signal_a_longer_formula_than_the_desc
     assert fit(inputs[:300], rng.random(300) < 0.5, max_generations=20).model_.variables == ()
     front = fit(inputs, rng.random(4000) < expit(inputs @ (1.5 * 0.8 ** np.arange(12)))).front_
     assert front.chosen > front.index_by("description_length")
+
+
+def test_a_table_that_a_long_formula_separates_gets_sober_probabilities():
+    inputs, y = load_breast_cancer(return_X_y=True)
+    losses = []
+    for part in range(3):
+        is_seen = np.arange(len(y)) % 3 == part
+        classifier = fit(inputs[is_seen], y[is_seen], max_generations=60, population_size=200)
+        losses.append(log_loss(y[~is_seen], classifier.predict_proba(inputs[~is_seen])))
+    assert np.mean(losses) < 0.22
+
+
+@pytest.mark.parametrize("settings", [{}, {"choice": "bic"}, {"max_constants": 2}, {"monotonic": {"x0": 1, "x1": -1}}])
+@pytest.mark.parametrize("weights", [None, np.arange(80) % 3])
+def test_shrinking_scales_each_formula_in_its_own_form_and_lists_its_true_loss(settings, weights):
+    inputs, y = X[:80], 2 * X[:80, 0] > 1.3 * X[:80, 1]
+    classifier, searched = fit(inputs, y, weights, **settings), fit(inputs, y, weights, **settings | {"choice": -1})
+    front, originals = classifier.front_, {formula.length: formula for formula in searched.front_}
+    factors = []
+    for formula, complexity in zip(front, front.complexities, strict=True):
+        odds, original = formula.predict(inputs), originals[complexity]
+        factors.append(odds[1] / original.predict(inputs)[1])
+        np.testing.assert_allclose(odds, factors[-1] * original.predict(inputs), atol=1e-9)
+        assert (formula.length, len(formula.constants)) == (original.length, len(original.constants))
+        assert formula.loss == pytest.approx(np.average(np.logaddexp(0, np.where(y, -odds, odds)), weights=weights))
+    assert 0 < factors[front.chosen] < 0.9
+    assert (np.diff(front.losses) < 0).all()
+    np.testing.assert_array_equal(classifier.decision_function(X), front[front.chosen].predict(X))
+
+
+def test_validation_data_choose_among_the_shrunk_formulas():
+    y, y_val = (each[:80, 0] > each[:80, 1] ** 2 - 1 for each in (X, X_TEST))
+    classifier = fit(X[:80], y).fit(X[:80], y, X_val=X_TEST[:80], y_val=y_val)
+    front = classifier.front_
+    searched = fit(X[:80], y, choice="best_fit").fit(X[:80], y, X_val=X_TEST[:80], y_val=y_val).front_
+    assert front[front.chosen] not in searched
+    assert classifier.front_.chosen == np.argmin([log_loss(y_val, expit(each.predict(X_TEST[:80]))) for each in front])
+
+
+@pytest.mark.parametrize("settings", [{"bounds": (0.5, None)}, {"template": "2.5*f(x0)"}])
+def test_nothing_is_shrunk_where_that_could_break_what_is_known(settings):
+    y = X[:40, 0] > -1.5
+    assert fit(X[:40], y, **settings).front_ == fit(X[:40], y, choice="best_fit", **settings).front_
 
 
 def test_each_of_several_classes_has_its_formula():

@@ -118,6 +118,17 @@ def test_a_run_that_is_pickled_or_checkpointed_midway_is_the_unbroken_run(kind, 
     assert whole.front_ == pickled.set_params(random_state=None).fit(*data).front_ == resumed.front_
 
 
+@pytest.mark.parametrize("change", [{"patience": 3}, {"choice": "validation"}])
+def test_a_run_that_would_hold_out_other_rows_is_refused_with_a_remedy_that_works(change, tmp_path):
+    for place, (before, after) in enumerate([({}, change), (change, {})]):
+        regressor(checkpoint=tmp_path / f"{place}", **before).fit(X, NOISY)
+        with pytest.raises(ValueError, match=r"held out another share.*patience.*validation_fraction"):
+            regressor(checkpoint=tmp_path / f"{place}", **after).fit(X, NOISY)
+    regressor(checkpoint=tmp_path / "1", validation_fraction=0.2).fit(X, NOISY)
+    estimator = regressor(warm_start=True, validation_fraction=0.2).fit(X, NOISY)
+    assert len(estimator.set_params(**change).fit(X, NOISY).history_) > QUICK["max_generations"] + 1
+
+
 def test_a_run_is_not_continued_with_other_targets():
     with pytest.raises(ValueError, match=r"cannot continue 2 target\(s\) with 1"):
         regressor(warm_start=True).fit(X, BOTH).fit(X, NOISY)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 from parsimon import SymbolicForecaster
+from parsimon._forecasting.timeline import Timeline
 from statsmodels.datasets import sunspots
 from statsmodels.tsa.ar_model import AutoReg, ar_select_order
 
@@ -142,3 +143,80 @@ def test_a_long_series_is_searched_on_a_sample_and_forecast_throughout():
 def test_a_bad_series_or_setting_is_named(series, settings, cause):
     with pytest.raises(ValueError, match=cause):
         fit(series, **settings)
+
+
+@pytest.mark.parametrize(
+    ("settings", "shortest"),
+    [
+        ({"monotonic": {"flag2020_lag0": 1}}, 1),
+        ({"costs": {"flag2020_lag3": 2}}, 4),
+        ({"template": "f(`flag2020_lag0`) + g(lag2)"}, 2),
+        ({"initial_formulas": ["flag2020_lag1 + lag5"]}, 8),
+    ],
+)
+def test_only_the_lags_that_settings_name_rule_out_windows(settings, shortest):
+    series, flags = RNG.normal(size=(2, 40))
+    forecaster = fit(series, {"flag2020": flags}, max_generations=1, population_size=10, restarts=1, **settings)
+    assert min(forecaster.window_errors_) == shortest
+
+
+def dated(index):
+    return pd.Series(np.sin(np.arange(len(index))), index)
+
+
+def quick_fit(series, X=None):
+    return fit(series, X, window=2, max_generations=1, population_size=10, restarts=1)
+
+
+MONTHS = pd.date_range("2000", periods=60, freq="MS")
+HOURS = pd.date_range("2021-03-01", "2021-11-30", freq="h", tz="Europe/Berlin")
+CALENDARS = {
+    **{step: pd.date_range("2000", periods=60, freq=step) for step in ["ME", "BME", "SMS", "QS", "YE", "W", "B", "ms"]},
+    "periods": pd.period_range("1500", periods=60, freq="Y"),
+    "dates": pd.Index(MONTHS.date),
+    "trading days": pd.bdate_range("2021-03-01", periods=90).drop(["2021-04-02", "2021-04-05", "2021-05-31"]),
+    "business hours": pd.date_range("2021-03-01 09:00", periods=200, freq="bh", tz="Australia/Sydney"),
+    "days in a zone": HOURS[HOURS.hour == 0],
+    "hours in a zone": HOURS,
+    "local hours": HOURS.tz_localize(None),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("index", CALENDARS.values(), ids=CALENDARS)
+def test_calendar_steps_are_even_and_may_be_continued_from_anywhere(index):
+    series = dated(index)
+    for split in range(20, 45):
+        Timeline.checked(series.iloc[split:], "continuation", Timeline.checked(series.iloc[:split], "series"))
+    assert quick_fit(series.iloc[:-9]).compare(series.iloc[-9:]).keys() >= {"formula"}
+    with pytest.raises(ValueError, match=r"dates of series must rise.*sort_index"):
+        quick_fit(series.iloc[::-1])
+
+
+@pytest.mark.parametrize(
+    ("index", "cause"),
+    [
+        (MONTHS[40:], "does not follow .* 2003-05-01 comes after 2001-08-01"),
+        (MONTHS[19:], "does not follow .* 2001-08-01 comes after 2001-08-01"),
+        (MONTHS[[20, 21, 21]], "must rise"),
+        (pd.date_range("2001-09", periods=9), "shorter steps"),
+        (pd.DatetimeIndex(["2001-09", None]), "no date in row 1"),
+    ],
+)
+def test_a_continuation_must_follow(index, cause):
+    forecaster = quick_fit(dated(MONTHS[:20]), dated(MONTHS[:20]) ** 2)
+    with pytest.raises(ValueError, match=cause):
+        forecaster.compare(dated(index), np.zeros(len(index)))
+    with pytest.raises(ValueError, match=cause):
+        forecaster.predict(len(index), dated(index))
+
+
+def test_gaps_get_a_warning_that_names_the_first():
+    with pytest.warns(UserWarning, match=r"2 gap\(s\), the first where 2000-07-01 comes after 2000-05-01") as caught:
+        forecaster = quick_fit(dated(MONTHS[:30].delete([5, 9, 10])))
+    assert caught[0].filename == __file__
+    with pytest.warns(UserWarning, match="2002-08-01 comes after 2002-06-01"):
+        forecaster.compare(dated(MONTHS[31:]))
+    for name, missing in ("B", range(10, 20)), ("days in a zone", [8]), ("local hours", [30]):
+        with pytest.warns(UserWarning, match="1 gap"):
+            quick_fit(dated(CALENDARS[name][:60].delete(missing)))

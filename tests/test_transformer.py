@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from parsimon import Formula, SymbolicTransformer, datasets
+from parsimon._estimators.terms import features as merged_terms
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 
@@ -77,3 +78,35 @@ def test_where_a_feature_is_undefined_its_median_stands_in():
 def test_a_bad_setting_is_named(settings):
     with pytest.raises(ValueError, match=next(iter(settings))):
         transformer(**settings).fit(X, X[:, 0])
+
+
+def test_text_labels_are_classes_under_the_logistic_loss():
+    y = np.where(X[:, 0] * X[:, 1] > 0.3, "high", "low")
+    assert transformer(loss="logistic").fit(X, y).features_ == transformer().fit(X, y).features_
+
+
+def test_the_terms_of_many_formulas_are_merged_by_their_true_correlations():
+    rng = np.random.default_rng(1)
+    terms = ["x0", "x1", "x2", "x3", "sin(x0)", "x1**3", "x0*x2", "exp(x3)", "x2**2", "cos(x2)"]
+    texts = [" + ".join(f"{rng.normal():.2f}*{term}" for term in rng.permutation(terms)[:6]) for _ in range(40)]
+    made = merged_terms(list(map(Formula.parse, texts)), X, None, 8, 0.6)
+    correlations = np.corrcoef([feature.predict(X) for feature in made])
+    assert 2 < len(made) <= 8
+    assert np.abs(np.tril(correlations, -1)).max() <= 0.6
+
+
+@pytest.mark.parametrize("presses", [1, 2])
+def test_ctrl_c_while_the_features_are_made_leaves_them_in_step_with_the_model(monkeypatch, presses):
+    fitted, left = transformer().fit(X, X[:, 0] * X[:, 1]), list(range(presses))
+
+    def interrupted(*arguments):
+        if left:
+            raise KeyboardInterrupt(left.pop())
+        return merged_terms(*arguments)
+
+    monkeypatch.setattr("parsimon.transformer.features", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        fitted.fit(X[:, :3], X[:, 1] * X[:, 2])
+    expected = ("x1*x2", 3) if presses == 1 else ("x0*x1", 4)
+    assert (str(fitted.model_), fitted.n_features_in_) == expected
+    assert fitted.features_ == [fitted.model_]

@@ -25,8 +25,8 @@ class SymbolicClassifier(ClassifierMixin, Predictor):  # type: ignore[misc]
     ----------
     class_weight : `{label: weight}`, or "balanced" to give every class the same total weight.
 
-    The loss is always "logistic". Without a `choice` or validation data, BIC chooses, unless the description length
-    finds only noise.
+    The loss is always "logistic". The log-odds of a formula that nearly separates the classes are shrunk. Without a
+    `choice` or validation data, BIC then chooses, unless the description length finds only noise.
 
     Attributes
     ----------

@@ -3,7 +3,7 @@
 import math
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any, Self
@@ -17,7 +17,10 @@ from parsimon._estimators.base import Estimator
 from parsimon._estimators.validation import DEFAULT_FRACTION, read_like, validation_fraction
 from parsimon._forecasting.committee import Committee, root_mean_square
 from parsimon._forecasting.lags import Autoregression, Series
+from parsimon._forecasting.timeline import Timeline
+from parsimon._search.parameters import Parameters
 from parsimon._search.schedule import Searches
+from parsimon.batch import as_formulas
 from parsimon.formula import Formula
 
 _WINDOWS = (1, 2, 4, 8, 13, 25, 53)
@@ -62,8 +65,9 @@ class SymbolicForecaster(Estimator):
         searches, values = Searches(self, executor), _read_series(series, "series")
         others = Table(np.empty((len(values), 0))) if X is None else read_table(_as_table(X))
         past = Series(values, _one_row_each(others, len(values)), target_name(series))
+        timelines = Timeline.checked(series, "series"), Timeline.checked(X, "X")
         split = len(past) - max(1, round(len(past) * (validation_fraction(self) or DEFAULT_FRACTION)))
-        windows = self._windows(len(past), split, searches.parameters.initial_formulas)
+        windows = self._windows(past, split, searches.parameters)
         committee = Committee.elected(searches, past, split, windows, whole_number(self.restarts, "restarts", 1))
         summary, self.front_ = committee.conclude(searches, past)
 
@@ -73,6 +77,7 @@ class SymbolicForecaster(Estimator):
         self.errors_ = _errors(_along(summary, past, self.window_, split), linear, values)
         self._states, self._linear = searches.states, Autoregression.fit(values, windows[-1])
         self._recent, self._seen = past.last(windows[-1]), (values.min(), values.max(), len(values))
+        self._timeline, self._others_timeline = timelines
         if searches.interruption is not None:
             raise searches.interruption
         return self
@@ -111,6 +116,7 @@ class SymbolicForecaster(Estimator):
         """
         check_is_fitted(self)
         series, start = self._continued(_read_series(continuation, "continuation"), X), len(self._recent)
+        Timeline.checked(continuation, "continuation", self._timeline)
         return _along(self.model_, series, self.window_, start)
 
     def compare(self, continuation: Any, X: Any = None) -> dict[str, float]:
@@ -122,10 +128,10 @@ class SymbolicForecaster(Estimator):
         values = np.concatenate([self._recent.values, _read_series(continuation, "continuation")])
         return _errors(forecasts, self._linear, values)
 
-    def _windows(self, count: int, split: int, initial_formulas: Any) -> list[int]:
+    def _windows(self, series: Series, split: int, parameters: Parameters) -> list[int]:
+        count = len(series)
         if self.window is None:
-            settings = self.monotonic, self.template, self.costs, self.units, initial_formulas
-            named = max(map(int, re.findall(r"lag([0-9]+)", repr(settings))), default=1)
+            named = max([1, *map(series.lag_of, _names_in(parameters))])
             longest = min(count // 4 + 1, split - _FEWEST_ROWS)
             windows = [window for window in _WINDOWS if named <= window <= longest] or [named]
         else:
@@ -144,12 +150,21 @@ class SymbolicForecaster(Estimator):
             raise ValueError("X was given, but the forecaster was fitted without other series")
         if X is not None:
             others = _one_row_each(read_like(recent.others, _as_table(X), "X"), len(values))
+            Timeline.checked(X, "X", self._others_timeline)
             return recent.followed_by(values, others.values)
         lags = recent.lags(self.window_)
         for variable, name in self.model_._names().items():
             if lags[variable][0] is not None and lags[variable][1] < len(values):
                 raise ValueError(f"the formula reads {name!r}, so it needs X for the {len(values)} step(s) ahead")
         return recent.followed_by(values, np.zeros((len(values), recent.others.values.shape[1])))
+
+
+def _names_in(parameters: Parameters) -> list[str]:
+    """All that may name a variable. Settings of the wrong type are left for the search to refuse."""
+    settings = parameters.monotonic, parameters.costs, parameters.units
+    names = [str(name) for setting in settings if isinstance(setting, Mapping) for name in setting]
+    names += [quoted or plain for quoted, plain in re.findall(r"`([^`]*)`|(\w+)", str(parameters.template))]
+    return names + [name for formula in as_formulas(parameters.initial_formulas or []) for name in formula.variables]
 
 
 def _read_series(series: Any, what: str) -> Vector:

@@ -10,6 +10,9 @@ from sklearn.utils.validation import column_or_1d
 
 from parsimon._data.schema import listed
 from parsimon._data.table import Vector, read_vector, read_weights
+from parsimon._estimators.shrinkage import can_shrink, shrunk
+from parsimon._search.parameters import Parameters
+from parsimon._search.schedule import Task
 from parsimon.front import Front
 
 
@@ -54,15 +57,18 @@ class Classes:
     def kinds(self, y: Vector) -> NDArray[np.intp]:
         return np.asarray(y @ self._searched, np.intp)
 
-    def prefer(self, front: Front) -> int:
-        """The description length tells signal from noise, but stops short of the accuracy that the data allow.
-
-        So where it finds a signal, BIC chooses, with a parameter counted for every two nodes.
-        """
-        if not front[front.chosen].variables:
-            return front.chosen
-        parameters = np.array([formula.length for formula in front]) / 2
-        return int(np.argmin(2 * front.rows * front.losses + parameters * np.log(front.rows)))
+    def settle(self, front: Front, task: Task, parameters: Parameters) -> Front:
+        """Shrinks the log-odds and chooses again, unless the `choice` is the best fit or a place on the front."""
+        choice = parameters.choice
+        if front.loss != self.loss or choice not in (None, "validation", "description_length", "bic"):
+            return front
+        if can_shrink(parameters):
+            front = shrunk(front, task.rows)
+        if choice not in (None, "validation"):
+            return replace(front, chosen=front.index_by(choice))
+        if (held := task.validation) is None:
+            return replace(front, chosen=_preferred(front))
+        return replace(front, chosen=int(np.argmin(front.losses_on(held.table, held.y, held.weights))))
 
     @property
     def _searched(self) -> NDArray[np.intp]:
@@ -84,6 +90,17 @@ class Classes:
         if (weights < 0).any() or not (weights * totals).any():
             raise ValueError(f"class_weight must be positive for some class and negative for none: {class_weight!r}")
         return replace(self, weights=weights)
+
+
+def _preferred(front: Front) -> int:
+    """The description length tells signal from noise, but stops short of the accuracy that the data allow.
+
+    So where it finds a signal, BIC chooses, with a parameter counted for every two nodes.
+    """
+    if not front[shortest := front.index_by("description_length")].variables:
+        return shortest
+    parameters = np.array([formula.length for formula in front]) / 2
+    return int(np.argmin(2 * front.rows * front.losses + parameters * np.log(front.rows)))
 
 
 def _read_labels(y: Any, rows: int, what: str) -> NDArray[Any]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from contextlib import nullcontext
+from copy import copy
 from dataclasses import replace
 from typing import Any, Self
 
@@ -9,10 +11,11 @@ import numpy as np
 
 from parsimon._data.table import Table, read_sigma, read_table, read_weights
 from parsimon._estimators.targets import Numbers, Targets
-from parsimon._estimators.validation import hold_out, read_like, validation_fraction
+from parsimon._estimators.validation import explaining_hold_out, hold_out, read_like, validation_fraction
 from parsimon._search.job import Rows
 from parsimon._search.parameters import Parameters
 from parsimon._search.schedule import Searches, Task
+from parsimon._search.single import Result
 from parsimon.front import Front
 
 
@@ -23,6 +26,10 @@ class Searcher(Parameters):
     front_: Any
     history_: Any
     loss_: Any
+    n_features_in_: int
+    feature_names_in_: Any
+    _targets: Targets
+    _states: dict[str | None, bytes]
 
     def fit(
         self,
@@ -67,22 +74,34 @@ class Searcher(Parameters):
             )
             for place, name in enumerate(targets.names)
         ]
-        results = searches.run_all(tasks)
-        fronts = [result.front for result in results]
-        if self.choice is None and validation is None:
-            fronts = [replace(front, chosen=targets.prefer(front)) for front in fronts]
-
-        self.n_features_in_ = width if table.schema.columns is None else len(table.schema.columns)
-        self.__dict__.pop("feature_names_in_", None)
-        if table.schema.columns is not None:
-            self.feature_names_in_ = np.array(table.schema.columns, dtype=object)
-        self._targets, self._states = targets, searches.states
-        self.history_ = _one_or_all([result.history for result in results])
-        self._keep(fronts)
-        self._conclude(rows)
+        with explaining_hold_out(fraction) if X_val is None else nullcontext():
+            results = searches.run_all(tasks)
+        learnt = targets, rows, tasks, results, searches.states
+        try:
+            self._adopt(*learnt)
+        except KeyboardInterrupt:
+            # The searches are worth keeping. A second Ctrl-C is not put off, and leaves the estimator as it was.
+            if searches.interruption is None:
+                self._adopt(*learnt)
+            raise
         if searches.interruption is not None:
             raise searches.interruption
         return self
+
+    def _adopt(
+        self, targets: Targets, rows: Rows, tasks: list[Task], results: list[Result], states: dict[str | None, bytes]
+    ) -> None:
+        """Sets every fitted attribute in one step, so that no interruption leaves old ones beside new ones."""
+        draft, columns = copy(self), rows.table.schema.columns
+        draft.n_features_in_ = rows.table.values.shape[1] if columns is None else len(columns)
+        vars(draft).pop("feature_names_in_", None)
+        if columns is not None:
+            draft.feature_names_in_ = np.array(columns, dtype=object)
+        draft._targets, draft._states = targets, states
+        draft.history_ = _one_or_all([result.history for result in results])
+        draft._keep([targets.settle(result.front, task, self) for result, task in zip(results, tasks, strict=True)])
+        draft._conclude(rows)
+        self.__dict__ = vars(draft)
 
     def _targets_of(self, y: Any, rows: int, sample_weight: Any) -> Targets:
         return Numbers.of(y)

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parsimon._data.table import Vector, read_vector, target_name
+from parsimon._search.parameters import Parameters
+from parsimon._search.schedule import Task
 from parsimon.front import Front
 
 
@@ -27,8 +29,8 @@ class Targets(Protocol):
     def kinds(self, y: Vector) -> NDArray[np.intp]:
         """The kind of each row. Each kind gives up an equal share to validation, and keeps a row."""
 
-    def prefer(self, front: Front) -> int:
-        """The place of the model, if there is no `choice` and there are no validation data."""
+    def settle(self, front: Front, task: Task, parameters: Parameters) -> Front:
+        """The estimator's front and model, from those of the search."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,8 @@ class Numbers:
         # The search has to see a zero, which rules the relative loss out.
         return np.asarray((y == 0).any(axis=1), np.intp)
 
-    def prefer(self, front: Front) -> int:
-        return front.chosen
+    def settle(self, front: Front, task: Task, parameters: Parameters) -> Front:
+        return front
 
 
 def _labels(y: Any) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """Validation data: given apart from the training data, or held out of them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
@@ -22,6 +24,22 @@ def validation_fraction(parameters: Parameters) -> float | None:
     if not (isinstance(fraction, Real) and 0 < fraction < 1):
         raise ValueError(f"validation_fraction must be between 0 and 1, such as 0.2, not {fraction!r}")
     return float(fraction)
+
+
+@contextmanager
+def explaining_hold_out(fraction: float | None) -> Iterator[None]:
+    """A stored run knows only the rows that it fitted, so to it another share held out is other data."""
+    try:
+        yield
+    except ValueError as error:
+        if not str(error).endswith("made from other data"):
+            raise
+        share = "none" if fraction is None else f"a share of {fraction}"
+        raise ValueError(
+            f"{error}, or held out another share of them. This fit holds out {share}; turning `patience` or"
+            f' choice="validation" on or off moves that between none and {DEFAULT_FRACTION}. To be free to, give the'
+            " same validation_fraction, or X_val and y_val, from the first fit on"
+        ) from None
 
 
 def hold_out(rows: Rows, kinds: NDArray[np.intp], fraction: float) -> tuple[Rows, Rows]:

@@ -39,6 +39,12 @@ class Series:
             columns[f"lag{lag}" if other is None else f"{name(other)}_lag{lag}"] = values[start - lag : len(self) - lag]
         return columns
 
+    def lag_of(self, name: str) -> int:
+        """How far back the variable of this name reads, or 0 if no window has one."""
+        others = map(self.others.schema.name, range(self.others.values.shape[1]))
+        prefix, word, digits = name.rpartition("lag")
+        return int(digits) if word and digits.isdecimal() and prefix in ["", *(f"{each}_" for each in others)] else 0
+
     def rows(self, window: int, start: int = 0, stop: int | None = None) -> Rows:
         """A row for each of these times that has a whole window before it, or for a sample of very many."""
         start = max(start, window)
