@@ -69,12 +69,11 @@ def test_shrinking_scales_each_formula_in_its_own_form_and_lists_its_true_loss(s
 
 
 def test_validation_data_choose_among_the_shrunk_formulas():
-    y, y_val = (each[:80, 0] > each[:80, 1] ** 2 - 1 for each in (X, X_TEST))
-    classifier = fit(X[:80], y).fit(X[:80], y, X_val=X_TEST[:80], y_val=y_val)
-    front = classifier.front_
-    searched = fit(X[:80], y, choice="best_fit").fit(X[:80], y, X_val=X_TEST[:80], y_val=y_val).front_
+    inputs, held = (pd.DataFrame({"a": each[:80, 0], "b": each[:80, 1], "kind": ["p", "q"] * 40}) for each in (X, X_TEST))
+    y, y_val = (each["a"] > each["b"] ** 2 - 1 for each in (inputs, held))
+    front, searched = (fit(inputs, y, choice=choice).fit(inputs, y, X_val=held, y_val=y_val).front_ for choice in (None, -1))
     assert front[front.chosen] not in searched
-    assert classifier.front_.chosen == np.argmin([log_loss(y_val, expit(each.predict(X_TEST[:80]))) for each in front])
+    assert front.chosen == np.argmin([log_loss(y_val, expit(each.predict(held))) for each in front])
 
 
 @pytest.mark.parametrize("settings", [{"bounds": (0.5, None)}, {"template": "2.5*f(x0)"}])

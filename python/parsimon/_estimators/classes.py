@@ -13,6 +13,7 @@ from parsimon._data.table import Vector, read_vector, read_weights
 from parsimon._estimators.shrinkage import can_shrink, shrunk
 from parsimon._search.parameters import Parameters
 from parsimon._search.schedule import Task
+from parsimon.batch import mean_losses
 from parsimon.front import Front
 
 
@@ -68,7 +69,8 @@ class Classes:
             return replace(front, chosen=front.index_by(choice))
         if (held := task.validation) is None:
             return replace(front, chosen=_preferred(front))
-        return replace(front, chosen=int(np.argmin(front.losses_on(held.table, held.y, held.weights))))
+        losses = mean_losses([formula._expression for formula in front], held.arrays(self.loss), self.loss)
+        return replace(front, chosen=int(np.argmin(np.where(np.isnan(losses), np.inf, losses))))
 
     @property
     def _searched(self) -> NDArray[np.intp]:

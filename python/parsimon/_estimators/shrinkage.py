@@ -56,7 +56,7 @@ def _shrunk(formula: Formula, rows: Rows, size: int) -> Formula:
     for place in places:
         constants[place] = float(f"{factor * constants[place]:.15g}")
     expression = expression.with_constants(constants)
-    loss = mean_losses([expression], (values, rows.y, rows.weights), "logistic")[0]
+    loss = mean_losses([expression], rows.arrays("logistic"), "logistic")[0]
     return replace(formula, _expression=expression, loss=float(loss))
 
 
