@@ -69,9 +69,13 @@ def test_shrinking_scales_each_formula_in_its_own_form_and_lists_its_true_loss(s
 
 
 def test_validation_data_choose_among_the_shrunk_formulas():
-    inputs, held = (pd.DataFrame({"a": each[:80, 0], "b": each[:80, 1], "kind": ["p", "q"] * 40}) for each in (X, X_TEST))
+    inputs, held = (
+        pd.DataFrame({"a": each[:80, 0], "b": each[:80, 1], "kind": ["p", "q"] * 40}) for each in (X, X_TEST)
+    )
     y, y_val = (each["a"] > each["b"] ** 2 - 1 for each in (inputs, held))
-    front, searched = (fit(inputs, y, choice=choice).fit(inputs, y, X_val=held, y_val=y_val).front_ for choice in (None, -1))
+    front, searched = (
+        fit(inputs, y, choice=choice).fit(inputs, y, X_val=held, y_val=y_val).front_ for choice in (None, -1)
+    )
     assert front[front.chosen] not in searched
     assert front.chosen == np.argmin([log_loss(y_val, expit(each.predict(held))) for each in front])
 

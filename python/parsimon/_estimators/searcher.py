@@ -74,7 +74,8 @@ class Searcher(Parameters):
             )
             for place, name in enumerate(targets.names)
         ]
-        with explaining_hold_out(fraction) if X_val is None else nullcontext():
+        # A ready table comes from the command line, which holds rows out by itself.
+        with nullcontext() if X_val is not None or isinstance(X, Table) else explaining_hold_out(fraction):
             results = searches.run_all(tasks)
         learnt = targets, rows, tasks, results, searches.states
         try:
