@@ -234,3 +234,59 @@ def test_the_front_obeys_what_is_known_beforehand(cli, table):
     for formula in front("--units", "mass=kg", "speed=m/s", "Force=kg*m/s"):
         assert formula.predict(middle * [2, 3]) == pytest.approx(6 * formula.predict(middle))
     assert all("sin(mass)" in str(formula) for formula in front("--template", "f(speed)*sin(mass)"))
+
+
+@pytest.fixture
+def lab(cli):
+    """Saves a table with known errors, and the law that was fitted to it."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"Date": "2024-03-11", "T": np.linspace(15, 45, 30), "SD": np.geomspace(0.01, 1, 30)})
+    frame["Rate (µM/s)"] = 2 * frame["T"] + frame["SD"] * rng.normal(size=30)
+    frame.to_csv("lab.csv", index=False)
+    Formula.parse("k*T").fit(frame[["T"]], frame["Rate (µM/s)"], sigma=frame["SD"]).save("lab.json")
+    return frame
+
+
+def test_an_interval_follows_the_sigma_of_each_row_or_says_what_it_assumes(cli, lab):
+    lab.assign(SD=lab["SD"].mask(lab.index == 1)).to_csv("new.csv", index=False)
+    _, output, notices = cli("predict", "lab.json", "new.csv", "--interval", 0.95, "--sigma", "sd")
+    low, high, predicted = pd.read_csv(io.StringIO(output)).to_numpy()[:, -3:].astype(float).T
+    spread = np.hypot(lab["SD"], lab["T"] / np.linalg.norm(lab["T"] / lab["SD"]))
+    np.testing.assert_allclose(high - low, (2 * 1.959964 * spread).mask(lab.index == 1), rtol=1e-5)
+    assert np.isfinite(predicted).all()
+    assert notices == "No interval for row 3, where 'SD' is missing or infinite.\n"
+    typical = np.sqrt(np.mean(lab["SD"] ** 2))
+    assert f"deviation, {typical:.3g}; --sigma" in cli("predict", "lab.json", "lab.csv", "--interval", 0.95)[2]
+    Formula.parse("k*T").fit(lab, lab["T"]).save("plain.json")
+    for arguments in [["lab.json", "lab.csv"], ["plain.json", "lab.csv", "--interval", 0.9]]:
+        assert "--sigma is for the --interval of a model" in cli("predict", *arguments, "--sigma", "SD")[2]
+
+
+def test_rows_far_outside_the_fitted_ranges_get_one_notice(cli, lab):
+    Path("new.csv").write_text("T\n50\n300\n-40\n30\n")
+    code, output, notices = cli("predict", "lab.json", "new.csv")
+    assert (code, notices) == (0, "Far outside the fitted data: rows 3, 4. The fit saw 'T' from 15 to 45.\n")
+    assert pd.read_csv(io.StringIO(output)).notna().all(axis=None)
+
+
+def test_a_new_category_is_an_error_that_costs_only_its_rows(cli):
+    Formula.parse("1.0 + 2.0*`wood=oak`").fit({"wood": ["oak", "ash"]}, [3, 1]).save("model.json")
+    Path("new.csv").write_text("wood,n\noak,1\nfir,2\nash,3\nyew,4\n")
+    code, output, notices = cli("predict", "model.json", "new.csv")
+    np.testing.assert_allclose(pd.read_csv(io.StringIO(output))["predicted"], [3, np.nan, 1, np.nan])
+    assert code == 1
+    assert re.fullmatch(r"parsimon: error: row 3 of column 'wood' has 'fir'.* No prediction for rows 3, 5\n", notices)
+
+
+def test_advice_can_be_followed_on_the_command_line(cli, lab):
+    assert "did you mean 'Rate (µM/s)'" in cli("fit", "lab.csv", "--target", "rate")[2]
+    fit = ["fit", "lab.csv", "--target", "Rate (µM/s)", "--use", "T", "--max-generations", 1, "--jobs", 1]
+    for units in [["T=degC"], ["T=K", "Rate (µM/s)=m"], ["T=K", "Rate (µM/s)=K**2", "--template", "k*T"]]:
+        code, _, notices = cli(*fit, "--units", *units)
+        assert (code, "--dimensional-constants" in notices, "=True" in notices) == (1, True, False)
+        assert cli(*fit, "--units", *units, "--dimensional-constants")[0] == 0
+    for column, is_input in [("Rate (µM/s)", False), ("T", True)]:
+        lab.assign(**{column: ["<0.05", *lab[column][1:]]}).to_csv("lab.csv", index=False)
+        notices = cli(*fit)[2]
+        assert "'<0.05', which is not a number" in notices
+        assert ("--ignore" in notices) == is_input

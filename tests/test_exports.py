@@ -258,3 +258,23 @@ def test_a_front_is_a_table_in_a_terminal_a_notebook_and_a_data_frame(front):
     page = ElementTree.fromstring(front._repr_html_())
     assert (len(page.findall(".//math")), page.findall(".//b")) == (len(front), [])
     assert page.findall("tr")[front.chosen][0].text.startswith("★")
+
+
+def test_python_reads_a_dict_of_columns():
+    columns = {"x0": np.arange(5.0), "x1": np.ones(5)}
+    assert list(run_python(Formula.parse("2.5"), columns)) == [2.5] * 5
+    assert list(run_python(Formula.parse("x0 - x1"), columns)) == [-1, 0, 1, 2, 3]
+
+
+def test_python_reads_dates_that_are_text():
+    formula = Formula.parse("1.0*day").fit(table := pd.DataFrame({"day": ["2024-01-01", "2024-01-09"]}), [0, 4])
+    assert run_python(formula, table) == pytest.approx([0, 4])
+
+
+def test_the_heading_of_a_front_says_that_its_errors_are_mean_squares():
+    x = np.linspace(1, 2, 20)
+    y = x**3 + np.sin(99 * x) / 9
+    front = SymbolicRegressor(max_generations=1, loss="relative", random_state=0).fit({"x": x}, y).front_
+    heading, first, *_ = str(front).splitlines()
+    assert "mean squared relative error" in heading
+    assert float(first[4:].split()[1]) == pytest.approx(np.mean((front[0].predict({"x": x}) / y - 1) ** 2), rel=1e-3)

@@ -1,5 +1,6 @@
 """Containers, names, categories, dates and bad values."""
 
+import re
 from datetime import date, timedelta
 
 import numpy as np
@@ -178,3 +179,66 @@ def test_a_value_that_is_not_finite_is_named_by_column_and_row(value, spelt, ref
 def test_a_masked_value_is_missing():
     with pytest.raises(ValueError, match="column 'x0' has a missing value"):
         fitted(np.ma.masked_greater(X, 1), Y)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        list(map(str, DAYS)),
+        [f"{day}T09:00:00+09:00" for day in DAYS],
+        [f"2024-{1 + row % 12:02}-01" for row in range(60)],
+        [f"2024-{1 + row % 12:02}" for row in range(60)],
+    ],
+)
+def test_iso_text_is_read_as_dates(texts):
+    frame, moments = pd.DataFrame({"cut": texts}), pd.to_datetime(texts, utc=True)
+    y = 3.0 * (moments - moments.min()).days.to_numpy()
+    model = fitted(frame, y).model_
+    assert model.variables == (f"cut [days since {moments.min().date()}]",)
+    np.testing.assert_allclose([model.predict(frame), model.predict(pd.DataFrame({"cut": moments}))], [y, y])
+
+
+def test_dates_with_a_slip_are_not_taken_for_a_label_and_declared_ones_stay_categories():
+    with pytest.raises(ValueError, match=r"column 'd' must hold dates.*soon"):
+        fitted(FRAME.assign(d=[*map(str, DAYS[1:]), "soon"]), Y)
+    batches = pd.DataFrame({"d": pd.Categorical(["2024-01-01", "2024-02-01"] * 30)})
+    assert fitted(batches, [0.0, 1.0] * 30).model_.variables == ("d=2024-02-01",)
+
+
+@pytest.mark.parametrize("days", [DAYS, list(map(str, DAYS))])
+def test_a_column_of_dates_goes_by_its_own_name_or_the_error_has_the_spelling(days):
+    frame, y = pd.DataFrame({"day": days, "wood": WOODS}), np.sin(np.arange(60))
+    variable = "day [days since 2024-01-31]"
+    line = Formula.parse("a*day + b").fit(frame, y)
+    assert line.variables == (variable,)
+    np.testing.assert_allclose(line.constants, np.polyfit(np.arange(60), y, 1), rtol=1e-6)
+
+    def start(text):
+        return SymbolicRegressor(max_generations=1, population_size=20, initial_formulas=[text]).fit(frame, y)
+
+    assert str(start("sin(day)").model_) == f"sin(`{variable}`)"
+    for action, spelling in [
+        (lambda: Formula.parse("2*day").predict(frame), variable),
+        (lambda: start("`day [days since 2020-01-01]`"), variable),
+        (lambda: Formula.parse("a*wood").fit(frame, y), "wood=ash"),
+        (lambda: start("wood"), "wood=ash"),
+    ]:
+        with pytest.raises(ValueError, match=re.escape(f"as `{spelling}`")):
+            action()
+
+
+@pytest.mark.parametrize(
+    "declare",
+    [
+        lambda columns, levels: pd.DataFrame(columns).astype({"wood": pd.CategoricalDtype(levels)}),
+        lambda columns, levels: pl.DataFrame(columns).cast({"wood": pl.Enum(levels)}),
+    ],
+)
+def test_a_declared_level_is_known_even_if_no_fitted_row_has_it(declare):
+    frame = declare({"wood": ["fir", *WOODS[1:].tolist()], "a": X[:, 0]}, ["oak", "fir", "elm", "ash"])
+    y = 2 * X[:, 0] + 7 * (np.asarray(frame["wood"]) == "elm")
+    regressor = fitted(frame[1:], y[1:], 10)
+    for model in [regressor, Formula.from_json(regressor.model_.to_json())]:
+        np.testing.assert_allclose(model.predict(frame), y)
+        with pytest.raises(ValueError, match="'yew' in row 0, a category that was not seen"):
+            model.predict(declare({"wood": ["yew"], "a": [1.0]}, ["yew"]))

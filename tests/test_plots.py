@@ -91,3 +91,21 @@ def test_log_odds_are_drawn_as_probabilities():
     assert ax.lines[0].get_ydata()[[0, -1]] == pytest.approx([0.018, 0.982], abs=0.01)
     with pytest.raises(ValueError, match="y == label"):
         plot.residuals(odds, X, y + 1)
+
+
+def test_the_effect_of_a_column_of_categories_has_a_step_for_each(ax):
+    formula = Formula.parse("1.0*b + 1.0*`wood=oak` + 1.0*`wood=elm`").fit(X, Y)
+    plot.effect(formula, "wood", X, Y, ax=ax)
+    woods = [label.get_text() for label in ax.get_xticklabels()]
+    assert woods == ["ash", "elm", "oak"]
+    steps = formula.predict({"b": np.full(3, np.median(X["b"])), "wood": woods})
+    np.testing.assert_allclose(ax.lines[0].get_ydata(), steps)
+    codes = np.searchsorted(woods, X["wood"])
+    np.testing.assert_allclose(ax.collections[0].get_offsets().T, [codes, steps[codes] + Y - formula.predict(X)])
+
+
+def test_the_effect_of_a_column_of_dates_is_along_its_elapsed_time(ax):
+    table = {"day": np.datetime64("2024-01-01") + np.arange(50)}
+    plot.effect(Formula.parse("a*day").fit(table, 2 * np.arange(50)), "day", table, ax=ax)
+    assert ax.get_xlabel() == "day [days since 2024-01-01]"
+    np.testing.assert_allclose(ax.lines[0].get_xydata()[-1], [49, 98])

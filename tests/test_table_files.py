@@ -185,3 +185,16 @@ def test_units_that_differ_in_a_digit_are_mixed(predict):
     areas = CLEAN.replace("\n", " m2\n").replace("mass m2", "mass").replace("2000 m2", "2000 m3")
     areas = areas.replace("\nChur", "\nSion,2024-01-02,ash,3000 m2\nChur")
     assert "row 6 of column 'mass' has '2000 m3'" in predict(areas)
+
+
+@pytest.mark.parametrize(
+    ("layout", "days"),
+    [("%d/%m/%Y 18:00:00", 0.75), ("%m/%d/%Y 6:00 PM", 0.75), ("%Y-%m-%dT03:00+09:00", -0.25), ("%d.%m.%Y 6:00", 0.25)],
+)
+def test_a_time_of_day_is_added_to_its_date(layout, days, predict):
+    expected = [*np.add(EXPECTED, days), np.nan]
+    assert predict(dated(layout) + "Sion,n/a,oak,1\n") == pytest.approx(expected, nan_ok=True)
+
+
+def test_dates_are_never_read_against_the_order_that_was_given(predict):
+    assert "'15.01.2024', which is not a date under --dates mdy" in predict(dated("%d.%m.%Y"), "--dates", "mdy")

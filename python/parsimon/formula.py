@@ -203,7 +203,7 @@ class Formula:
         is_column = NUMBERED.fullmatch(variable) if self._schema.names is None else variable in self._schema.names
         if not is_column and variable not in (self._schema.columns or ()):
             raise ValueError(f"the formula has no variable {variable!r}; it reads {list(places)}")
-        if variable not in places and (derived := [n for n in places if self._schema.feature(n).source == variable]):
+        if variable not in places and (derived := self._schema.derived(variable, places)):
             raise ValueError(f"the formula reads {variable!r} as {derived[0]!r}, so take the derivative by that")
         derivative = self._expression.derivative(places.get(variable, self._expression.width))
         return Formula(derivative, replace(self._schema, target=None))
@@ -258,15 +258,13 @@ class Formula:
 
     def to_json(self) -> str:
         """Everything that it knows, and none of the rows that it was fitted on."""
-        return stored.dumps("formula", stored.describe(self))
+        return stored.dumps(self._record())
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Formula":
         """Of a stored front, this gives the chosen formula."""
-        from parsimon.front import Front
-
-        model = stored.loads(text)
-        return model[model.chosen] if isinstance(model, Front) else model
+        record = stored.loads(text)
+        return cls(*(record.formulas[record.chosen] if isinstance(record, stored.FrontRecord) else record))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes `to_json`. If that fails half way, an earlier file stays whole."""
@@ -298,6 +296,9 @@ class Formula:
 
     def __hash__(self) -> int:
         return hash(str(self))
+
+    def _record(self) -> stored.FormulaRecord:
+        return stored.FormulaRecord(*(getattr(self, each.name) for each in fields(self)))
 
     def _names(self) -> dict[int, str]:
         return self._schema.names_of(self._expression.columns)
@@ -337,10 +338,13 @@ class Formula:
             return self._expression
         names = table.schema.names or self._schema.array_columns(table.values.shape[1])
         places = {name: place for place, name in enumerate(names)}
-        features = self._features(places)
-        if derived := [feature for feature in features.values() if feature.name not in places]:
-            raise ValueError(f"the formula reads {derived[0].name!r}, and X has no such column")
-        return self._expression.renumbered({variable: places[feature.name] for variable, feature in features.items()})
+        numbers = {}
+        for variable, name in self._names().items():
+            name = table.schema.variable(name)
+            if (feature := self._schema.require(name, places)).name not in places:
+                raise ValueError(f"the formula reads {name!r}, and X has no such column")
+            numbers[variable] = places[feature.name]
+        return self._expression.renumbered(numbers)
 
     def _known(self) -> Uncertainty:
         if self._uncertainty is None:

@@ -1,7 +1,7 @@
 """The Pareto front of a search."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from os import PathLike
 from typing import Any, overload
 
@@ -85,11 +85,12 @@ class Front(Sequence[Formula]):
         return self._listing().latex()
 
     def to_json(self) -> str:
-        return stored.dumps("front", stored.describe_front(self))
+        formulas, *rest = (getattr(self, each.name) for each in fields(self))
+        return stored.dumps(stored.FrontRecord(tuple(formula._record() for formula in formulas), *rest))
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Front":
-        if not isinstance(model := stored.loads(text), Front):
+        if not isinstance(model := read_model(text), Front):
             raise ValueError("the model is one formula, not a front")
         return model
 
@@ -130,3 +131,10 @@ class Front(Sequence[Formula]):
     def _listing(self) -> Listing:
         columns = {self.measure.replace("_", " "): self.complexities, title(self.loss): self.losses}
         return Listing(columns, self.formulas, self.chosen)
+
+
+def read_model(text: str | bytes) -> Formula | Front:
+    """Whichever of the two the JSON holds."""
+    if isinstance(record := stored.loads(text), stored.FormulaRecord):
+        return Formula(*record)
+    return Front(tuple(Formula(*formula) for formula in record.formulas), *record[1:])

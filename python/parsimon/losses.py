@@ -50,9 +50,15 @@ def describe(loss: Loss, y: Vector) -> str:
 
 def title(loss: str) -> str:
     """Of a column of mean losses."""
-    if loss in (*LEAST_SQUARES, "absolute"):
-        return f"{loss} error"
-    titles = {"poisson": "Poisson deviance", "logistic": "log loss", "huber": "Huber loss", "quantile": "pinball loss"}
+    titles = {
+        "squared": "mean squared error",
+        "relative": "mean squared relative error",
+        "absolute": "mean absolute error",
+        "poisson": "Poisson deviance",
+        "logistic": "log loss",
+        "huber": "Huber loss",
+        "quantile": "pinball loss",
+    }
     return titles.get(loss.partition("(")[0], "loss")
 
 

@@ -1,10 +1,13 @@
 """Plots of fronts, formulas, forecasts and runs. Each draws on its `ax`, or on a new figure, and returns the Axes."""
 
+from collections.abc import Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from parsimon._data.features import as_categories
 from parsimon._data.table import Inputs, Vector, read_frame, read_vector, target_name
 from parsimon._export import graph
 from parsimon._export.names import visible
@@ -75,36 +78,52 @@ def effect(
 ) -> Axes:
     """The formula along one variable, with the others at their medians in `X`, and after a fit its confidence band.
 
-    With `y`, each row is drawn as its residual on top of the curve.
+    A column of dates or categories goes by its own name too. With `y`, each row is drawn as its residual on top of the
+    curve.
     """
-    places = {name: place for place, name in formula._names().items()}
-    if variable not in places:
-        raise ValueError(f"the formula has no variable {variable!r}; it reads {list(places)}")
-    frame, place = read_frame(X, formula._schema), places[variable]
+    frame = read_frame(X, formula._schema)
     inputs, features = formula._inputs(frame), formula._features(frame.names)
-    is_indicator = features[place].level is not None
-    # A row has one category, so the column's other indicators stay off.
-    held = {
-        other: 0.0 if is_indicator and features[other].source == features[place].source else float(np.median(values))
-        for other, values in inputs.columns.items()
-    }
+    names = formula._names()
+    moved = [place for place in names if variable in (names[place], features[place].source)]
+    if not moved:
+        raise ValueError(f"the formula has no variable {variable!r}; it reads {list(names.values())}")
+    first = features[moved[0]]
+    held = {place: float(np.median(values)) for place, values in inputs.columns.items()}
+    steps: Sequence[str] = ()
+    if first.level is None:
+        if len(moved) > 1:
+            raise ValueError(
+                f"the formula reads {variable!r} as {[names[place] for place in moved]}: name one of those"
+            )
+        variable, across = names[moved[0]], inputs.columns[moved[0]]
+    elif variable == first.source:
+        column = as_categories(frame[variable])
+        steps, across = column.levels, column.codes.astype(float)
+    else:
+        steps, across = ("no", "yes"), inputs.columns[moved[0]]
+        # A row has one category, so the column's other indicators stay off.
+        held |= {place: 0.0 for place in held if features[place].source == first.source}
 
     def along(values: Vector) -> Inputs:
-        return Inputs({other: np.full(len(values), held[other]) for other in held} | {place: values}, len(values))
+        columns = {place: np.full(len(values), held[place]) for place in held}
+        if steps and variable == first.source:
+            chosen = np.array(steps)[values.astype(int)]
+            return Inputs(columns | {place: 1.0 * (chosen == features[place].level) for place in moved}, len(values))
+        return Inputs(columns | {moved[0]: values}, len(values))
 
     ax = _axes(ax, variable, _target(formula, y))
     if y is not None:
-        sample, observed, predicted = _sample(formula, frame, y)
-        curve = _values(formula, along(sample.columns[place]))
-        _scatter(ax, sample.columns[place], curve + observed - predicted, _GREY)
-    grid = np.array([0.0, 1.0]) if is_indicator else np.linspace(*inputs.ranges()[place], 300)
-    ax.plot(grid, _values(formula, along(grid)), "s" if is_indicator else "-", color=_BLUE)
-    if is_indicator:
-        ax.set(xticks=grid, xticklabels=["no", "yes"], xlim=(-0.5, 1.5))
+        rows, observed, predicted = _sample(formula, frame, y)
+        _scatter(ax, across[rows], _values(formula, along(across[rows])) + observed - predicted, _GREY)
+    grid = np.arange(len(steps), dtype=float) if steps else np.linspace(across.min(), across.max(), 300)
+    ax.plot(grid, _values(formula, along(grid)), "s" if steps else "-", color=_BLUE)
+    if steps:
+        ax.set_xticks(grid, list(map(visible, steps)), parse_math=False)
+        ax.set_xlim(-0.5, len(steps) - 0.5)
     if formula._uncertainty is not None:
         low, high = formula._interval(along(grid), level)
-        width = 10 if is_indicator else 0
-        band = ax.vlines if is_indicator else ax.fill_between
+        width = 10 if steps else 0
+        band = ax.vlines if steps else ax.fill_between
         band(grid, low, high, color=_BLUE, alpha=0.25, linewidth=width, label=f"{level * 100:g}% confidence")
         ax.legend(frameon=False)
     return ax
@@ -190,12 +209,11 @@ def _logarithmic(ax: Axes, errors: Vector) -> None:
         ax.set_yscale("log")
 
 
-def _sample(formula: Formula, X: Any, y: Any) -> tuple[Inputs, Vector, Vector]:
-    """The inputs, observed and predicted values of as many rows as a plot can show."""
+def _sample(formula: Formula, X: Any, y: Any) -> tuple[NDArray[np.intp], Vector, Vector]:
+    """As many rows as a plot can show, with their observed and predicted values."""
     inputs = formula._inputs(X)
     rows = np.sort(np.random.default_rng(0).choice(inputs.rows, min(inputs.rows, _MOST_POINTS), replace=False))
-    sample = inputs.take(rows)
-    return sample, _observed(formula, y, inputs.rows)[rows], _values(formula, sample)
+    return rows, _observed(formula, y, inputs.rows)[rows], _values(formula, inputs.take(rows))
 
 
 def _observed(formula: Formula, y: Any, rows: int) -> Vector:

@@ -5,7 +5,8 @@ A variable's name says how it is computed, so a formula's text is all that is ne
 """
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _LABEL_SHARE = 0.8
 """Text with more different values than this share of the rows is a label."""
 _UNITS = {"days": np.timedelta64(1, "D"), "seconds": np.timedelta64(1, "s")}
 _ELAPSED = re.compile(r"(.*) \[(days|seconds)(?: since ([0-9]{4}-[0-9T:.-]+))?\]", re.DOTALL)
+_ISO_DATE = re.compile(r"[0-9]{4}-(0[1-9]|1[0-2])(-[0-9]{2}([T ][0-9]{2}:[0-9:.]+(?P<zone>Z|[+-][0-9:]+)?)?)?")
 
 
 class Feature(NamedTuple):
@@ -55,7 +57,9 @@ class Feature(NamedTuple):
             column = self._converted(column, {"f": "float64", "M": "datetime64[us]", "m": "timedelta64[us]"}[kind])
         if column.dtype.kind not in ("biuf" if kind == "f" else kind):
             held = {"M": "dates", "m": "durations", "c": "complex numbers"}.get(column.dtype.kind, "plain numbers")
-            raise ValueError(f"column {self.source!r} must hold {self._expected()}, but it has {held}")
+            raise ValueError(
+                f"column {self.source!r} must hold {self._expected()}, but it has {held}{self._hint(column)}"
+            )
         if self.unit is None:
             return np.asarray(column, np.float64) if column.flags.aligned else column.astype(np.float64)
         return np.asarray((column - np.datetime64(self.origin) if self.origin else column) / _UNITS[self.unit])
@@ -63,20 +67,27 @@ class Feature(NamedTuple):
     def _expected(self) -> str:
         return "real numbers" if self.unit is None else "dates" if self.origin else "durations"
 
+    def _hint(self, column: Column) -> str:
+        """The spelling that works, for a column of dates or categories that was named as if it held numbers."""
+        if self.unit is not None or (isinstance(column, Categories) and any(map(_is_number, column.levels))):
+            return ""
+        others = [feature for feature in features_of(self.source, column) if feature != self]
+        return f"; a formula reads such a column as `{others[0].name}`" if others else ""
+
     def _converted(self, column: Categories, dtype: str) -> NDArray[Any]:
         try:
+            levels = map(_in_utc, column.levels) if self.origin else column.levels
             # The code of a missing value, -1, picks the last entry.
-            return np.array([*column.levels, None], dtype)[column.codes]
-        except ValueError as error:
-            raise ValueError(f"column {self.source!r} must hold {self._expected()}: {error}") from None
+            return np.array([*levels, None], dtype)[column.codes]
+        except (ValueError, OverflowError) as error:
+            raise ValueError(
+                f"column {self.source!r} must hold {self._expected()}: {error}{self._hint(column)}"
+            ) from None
 
     def _indicator(self, column: Categories, known: Sequence[str] | None) -> Vector:
-        if known is not None:
-            is_unseen = np.array([*(level not in known for level in column.levels), False])[column.codes]
-            if is_unseen.any():
-                row = int(np.argmax(is_unseen))
-                unseen = f"column {self.source!r} has {column.levels[column.codes[row]]!r} in row {row}"
-                raise ValueError(f"{unseen}, a category that was not seen in fitting: {', '.join(map(repr, known))}")
+        if known is not None and len(rows := column.rows_outside(known)):
+            unseen = f"column {self.source!r} has {column.levels[column.codes[rows[0]]]!r} in row {rows[0]}"
+            raise ValueError(f"{unseen}, a category that was not seen in fitting: {', '.join(map(repr, known))}")
         return np.array([*(level == self.level for level in column.levels), np.nan])[column.codes]
 
 
@@ -101,12 +112,24 @@ def features_of(name: str, column: Column) -> list[Feature]:
 def _text_features(name: str, column: Categories) -> list[Feature]:
     count = len(column.levels)
     is_label = count > MAX_LEVELS or count > max(2, _LABEL_SHARE * np.count_nonzero(column.codes >= 0))
-    numbers = 0 if column.is_declared else sum(map(_is_number, column.levels))
-    # Numbers with a slip among them are not a label: reading them gives an error that shows the slip.
-    if numbers == count or (is_label and 2 * numbers > count):
+
+    def holds(test: Callable[[str], object]) -> bool:
+        # Values with a slip among them are not a label: reading them gives an error that shows the slip.
+        passed = 0 if column.is_declared else sum(1 for level in column.levels if test(level))
+        return passed == count or (is_label and 2 * passed > count)
+
+    if count and holds(_ISO_DATE.fullmatch):
+        return features_of(name, Feature(name, unit="days", origin="1970-01-01")._converted(column, "datetime64[us]"))
+    if holds(_is_number):
         return [Feature(name)]
     # Of two levels, either indicator says it all.
     return [] if is_label else [Feature(name, level) for level in column.levels[1 if count == 2 else 0 :]]
+
+
+def _in_utc(text: str) -> str | datetime:
+    """NumPy has no zones."""
+    has_zone = (parts := _ISO_DATE.fullmatch(text)) and parts["zone"]
+    return datetime.fromisoformat(text).astimezone(UTC).replace(tzinfo=None) if has_zone else text
 
 
 def _is_number(text: str) -> bool:

@@ -1,7 +1,7 @@
 """One view of pandas, polars and Arrow tables, of dicts of columns, and of arrays."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from numbers import Integral
@@ -21,16 +21,24 @@ class Categories:
     """For each row, the place of its level, or -1 if it has none."""
     is_declared: bool = False
     """Whether its owner calls it categorical, so that its levels stay text even if they look like numbers."""
+    allowed: Iterable[Any] = ()
+    """The values that its type lists, whether or not a row has them."""
 
     @classmethod
-    def of(cls, values: Sequence[Any], is_declared: bool = False) -> "Categories":
+    def of(cls, values: Sequence[Any], is_declared: bool = False, allowed: Iterable[Any] = ()) -> "Categories":
         texts = {value: _text(value) for value in set(values) if value is not None and value == value}
         places = {level: place for place, level in enumerate(sorted(set(texts.values())))}
         codes = {value: places[text] for value, text in texts.items()}
-        return cls(tuple(places), np.array([codes.get(value, -1) for value in values], np.intp), is_declared)
+        return cls(tuple(places), np.array([codes.get(value, -1) for value in values], np.intp), is_declared, allowed)
+
+    def known_levels(self) -> tuple[str, ...]:
+        return tuple(sorted({*self.levels, *map(_text, self.allowed)}))
+
+    def rows_outside(self, known: Collection[str]) -> NDArray[np.intp]:
+        return np.flatnonzero(np.array([*(level not in known for level in self.levels), False])[self.codes])
 
     def __getitem__(self, rows: NDArray[Any]) -> "Categories":
-        return Categories(self.levels, self.codes[rows], self.is_declared)
+        return Categories(self.levels, self.codes[rows], self.is_declared, self.allowed)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -125,7 +133,10 @@ def _from_series(series: Any) -> Column:
     values = values.astype(object)
     values[series.is_null().to_numpy()] = None
     if series.dtype in (narwhals.Categorical, narwhals.Enum):
-        return Categories.of(values.tolist(), is_declared=True)
+        # A polars Categorical shares its list with other columns.
+        has_list = series.dtype == narwhals.Enum or series.implementation.is_pandas()
+        allowed = getattr(series.to_native().dtype, "categories", ()) if has_list else ()
+        return Categories.of(values.tolist(), is_declared=True, allowed=allowed)
     return _from_values(values)
 
 

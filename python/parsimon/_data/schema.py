@@ -32,7 +32,7 @@ class Schema:
             tuple(feature.name for feature in features),
             tuple(frame.names),
             frame.numbers,
-            {source: as_categories(frame[source]).levels for source in categorical},
+            {source: as_categories(frame[source]).known_levels() for source in categorical},
         )
 
     def name(self, variable: int) -> str:
@@ -48,6 +48,23 @@ class Schema:
     def feature(self, name: str) -> Feature:
         """How a variable came from the table of the fit."""
         return Feature.named(name, self.columns or ()) or Feature(name)
+
+    def derived(self, column: str, names: Iterable[str]) -> list[str]:
+        """Those of the variables' `names` that come from a column of dates, durations or categories."""
+        return [
+            name
+            for name in names
+            if name.startswith((f"{column}=", f"{column} [")) and self.feature(name).source == column
+        ]
+
+    def variable(self, name: str) -> str:
+        """A column of dates or durations stands for its one variable. Another spelling than the table's is refused."""
+        if not self.names or name in self.names or not (offered := self.derived(self.feature(name).source, self.names)):
+            return name
+        if name == (first := self.feature(offered[0])).source and first.unit is not None:
+            return first.name
+        spellings = ", ".join(f"`{each}`" for each in offered)
+        raise ValueError(f"the formula reads {name!r}, and X offers column {first.source!r} only as {spellings}")
 
     def array_columns(self, width: int) -> Sequence[str]:
         """The names that the columns of an array go by."""
@@ -93,7 +110,9 @@ def nearest(name: str, names: Iterable[str], cutoff: float = 0.6) -> str | None:
 
 def suggestion(name: str, names: Iterable[str]) -> str:
     names = list(names)
-    near = nearest(name, names)
+    # A name is often typed without its unit, or only begun.
+    begun = re.compile(rf"(?<![^\W_]){re.escape(name)}", re.IGNORECASE)
+    near = nearest(name, filter(begun.search, names if len(name) > 2 else ()), cutoff=0) or nearest(name, names)
     return f"it has {listed(names)}" if near is None else f"did you mean {near!r}?"
 
 

@@ -16,16 +16,16 @@ def to_python(formula: "Formula", name: str) -> str:
     *parts, result = formula._expression.export("numpy", variables)
     lines = [f"{variables[variable]} = {_column(name, formula._schema)}" for variable, name in names.items()]
     lines += [f"part{number} = {part}" for number, part in enumerate(parts, 1)]
-    lines.append(f"return {result}" if names else f"return np.full(len(X), {result}, float)")
+    rows = "len([*X.values()][0] if isinstance(X, dict) else X)"
+    lines.append(f"return {result}" if names else f"return np.full({rows}, {result}, float)")
     return f"import numpy as np\n\n\ndef {function_name(name)}(X):\n" + "".join(f"    {line}\n" for line in lines)
 
 
 def _column(name: str, schema: Schema) -> str:
     """Code that reads a variable from X, as `predict` does."""
     if schema.names is None:
-        return (
-            f"np.asarray(X[{name!r}] if {name!r} in getattr(X, 'columns', ()) else np.asarray(X)[:, {name[1:]}], float)"
-        )
+        columns = "getattr(X, 'columns', X if isinstance(X, dict) else ())"
+        return f"np.asarray(X[{name!r}] if {name!r} in {columns} else np.asarray(X)[:, {name[1:]}], float)"
     feature = schema.feature(name)
     label = schema.numbers.get(feature.source, feature.source)
     if feature.level is not None:

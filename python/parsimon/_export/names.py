@@ -16,7 +16,8 @@ _C_MACROS = (
     "(M|FP|MATH)_.*[^_]|HUGE(_VAL.?)?|S?NAN.?|INFINITY|MAXFLOAT|NULL|math_errhandling|linux|unix|i386|fabs|isnan"
 )
 _OPERATORS = "|".join(name for name, _ in _core.operators())
-_RESERVED = f"{'|'.join(keyword.kwlist)}|{_C_KEYWORDS}|{_C_MACROS}|{_OPERATORS}|np|X|getattr|len|float|str|part[0-9]+"
+_IN_EXPORTS = "np|X|getattr|isinstance|len|dict|float|str|part[0-9]+"
+_RESERVED = f"{'|'.join(keyword.kwlist)}|{_C_KEYWORDS}|{_C_MACROS}|{_OPERATORS}|{_IN_EXPORTS}"
 
 
 def identifiers(names: Mapping[int, str]) -> dict[int, str]:

@@ -3,19 +3,18 @@
 import json
 import math
 import os
-from dataclasses import replace
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from parsimon._data.schema import Schema
-from parsimon._fitting.uncertainty import Uncertainty
-
-if TYPE_CHECKING:
-    from parsimon.formula import Formula
-    from parsimon.front import Front
+from parsimon import _core
+from parsimon._data.schema import NUMBERED, Schema
+from parsimon._data.table import Vector
+from parsimon._fitting.residuals import ties
+from parsimon._fitting.uncertainty import Deferred, Uncertainty
 
 VERSION = 1
 """Raise it whenever a field goes or its meaning changes. A new field has a default, for the files that lack it."""
@@ -23,11 +22,39 @@ VERSION = 1
 T = TypeVar("T")
 
 
-def dumps(kind: str, content: dict[str, Any]) -> str:
+class FormulaRecord(NamedTuple):
+    """The fields of a `Formula`, in its order."""
+
+    expression: _core.Expression
+    schema: Schema
+    labels: tuple[str | None, ...]
+    loss: float | None
+    uncertainty: Uncertainty | Deferred | None
+    ranges: Mapping[int, tuple[float, float]]
+    loss_name: str
+    exact: Mapping[str, float]
+
+
+class FrontRecord(NamedTuple):
+    """The fields of a `Front`, in its order."""
+
+    formulas: tuple[FormulaRecord, ...]
+    complexities: Vector
+    description_lengths: Vector
+    measure: str
+    loss: str
+    rows: int
+    chosen: int
+
+
+def dumps(record: FormulaRecord | FrontRecord) -> str:
+    kind, content = (
+        ("front", _describe_front(record)) if isinstance(record, FrontRecord) else ("formula", _describe(record))
+    )
     return json.dumps({"format": f"parsimon {kind}", "version": VERSION} | content, indent=1, allow_nan=False) + "\n"
 
 
-def loads(text: str | bytes) -> "Formula | Front":
+def loads(text: str | bytes) -> FormulaRecord | FrontRecord:
     try:
         document = json.loads(text)
         is_front = {"parsimon formula": False, "parsimon front": True}[document["format"]]
@@ -67,22 +94,22 @@ def write(path: str | PathLike[str], text: str) -> None:
         draft.unlink(missing_ok=True)
 
 
-def describe(formula: "Formula") -> dict[str, Any]:
-    schema, names = formula._schema, formula._names()
-    uncertainty = formula._uncertainty and formula._uncertainty.known
+def _describe(formula: FormulaRecord) -> dict[str, Any]:
+    schema, names = formula.schema, formula.schema.names_of(formula.expression.columns)
+    uncertainty = formula.uncertainty and formula.uncertainty.known
     return {
-        "formula": str(formula),
+        "formula": formula.expression.text(names),
         "target": schema.target,
         "variables": schema.names and list(names.values()),
         "columns": schema.columns,
         "numbered_columns": schema.numbers,
         "categories": schema.levels,
-        "ranges": {name: formula._ranges[place] for place, name in names.items() if place in formula._ranges},
-        "parameters": formula._labels,
-        "exact_parameters": {name: _finite(value) for name, value in formula._exact.items()},
+        "ranges": {name: formula.ranges[place] for place, name in names.items() if place in formula.ranges},
+        "parameters": formula.labels,
+        "exact_parameters": {name: _finite(value) for name, value in formula.exact.items()},
         "is_fitted": formula.loss is not None,
         "loss": _finite(formula.loss),
-        "loss_name": formula._loss_name,
+        "loss_name": formula.loss_name,
         "uncertainty": uncertainty
         and {
             "covariance_root": np.nan_to_num(uncertainty.root).tolist(),
@@ -95,7 +122,7 @@ def describe(formula: "Formula") -> dict[str, Any]:
     }
 
 
-def describe_front(front: "Front") -> dict[str, Any]:
+def _describe_front(front: FrontRecord) -> dict[str, Any]:
     return {
         "chosen": front.chosen,
         "measure": front.measure,
@@ -103,14 +130,12 @@ def describe_front(front: "Front") -> dict[str, Any]:
         "rows": front.rows,
         "complexities": list(map(_finite, front.complexities)),
         "description_lengths": list(map(_finite, front.description_lengths)),
-        "formulas": list(map(describe, front)),
+        "formulas": list(map(_describe, front.formulas)),
     }
 
 
-def _restore(fields: dict[str, Any]) -> "Formula":
-    from parsimon.formula import Formula
-
-    formula = Formula.parse(fields["formula"])
+def _restore(fields: dict[str, Any]) -> FormulaRecord:
+    expression, names = _core.Expression.parse(_typed(fields["formula"], str), ())
     schema = Schema(
         None if fields["variables"] is None else _texts(fields["variables"]),
         None if fields["columns"] is None else _texts(fields["columns"]),
@@ -118,29 +143,27 @@ def _restore(fields: dict[str, Any]) -> "Formula":
         {name: _texts(levels) for name, levels in _typed(fields["categories"], dict).items()},
         None if fields["target"] is None else _typed(fields["target"], str),
     )
-    if set(formula.variables) != set(
-        formula.variables if schema.names is formula._schema.names else schema.names or ()
-    ):
+    if not (all(map(NUMBERED.fullmatch, names)) if schema.names is None else set(names) == set(schema.names)):
         raise ValueError("its variables are not those of its formula")
-    formula = Formula(formula._expression, schema) if schema.names is None else formula._under(schema)
-    labels = tuple(None if label is None else _typed(label, str) for label in _typed(fields["parameters"], list))
-    if labels and len(labels) != len(formula.constants):
-        raise ValueError("its parameters do not match its constants")
-    places = {name: place for place, name in formula._names().items()}
-    ranges = {
-        places[name]: (_number(low), _number(high)) for name, (low, high) in _typed(fields["ranges"], dict).items()
-    }
-    formula = replace(
-        formula,
-        _labels=labels,
-        _ranges=ranges,
-        loss=_real(fields["loss"]) if fields["is_fitted"] else None,
-        _loss_name=_typed(fields.get("loss_name", "squared"), str),
-        _exact={name: _real(value) for name, value in _typed(fields.get("exact_parameters", {}), dict).items()},
+    places = (
+        {name: int(name[1:]) for name in names}
+        if schema.names is None
+        else {name: place for place, name in enumerate(schema.names)}
     )
-    if fields["uncertainty"] is None:
-        return formula
-    return replace(formula, _uncertainty=_restore_uncertainty(fields["uncertainty"], len(formula.constants)))
+    labels = tuple(None if label is None else _typed(label, str) for label in _typed(fields["parameters"], list))
+    if labels and len(labels) != len(expression.constants):
+        raise ValueError("its parameters do not match its constants")
+    constants = len(set(ties(labels)) if labels else expression.constants)
+    return FormulaRecord(
+        expression.renumbered({variable: places[name] for variable, name in enumerate(names)}),
+        schema,
+        labels,
+        _real(fields["loss"]) if fields["is_fitted"] else None,
+        None if fields["uncertainty"] is None else _restore_uncertainty(fields["uncertainty"], constants),
+        {places[name]: (_number(low), _number(high)) for name, (low, high) in _typed(fields["ranges"], dict).items()},
+        _typed(fields.get("loss_name", "squared"), str),
+        {name: _real(value) for name, value in _typed(fields.get("exact_parameters", {}), dict).items()},
+    )
 
 
 def _restore_uncertainty(fields: dict[str, Any], constants: int) -> Uncertainty:
@@ -154,9 +177,7 @@ def _restore_uncertainty(fields: dict[str, Any], constants: int) -> Uncertainty:
     )
 
 
-def _restore_front(fields: dict[str, Any]) -> "Front":
-    from parsimon.front import Front
-
+def _restore_front(fields: dict[str, Any]) -> FrontRecord:
     formulas = tuple(map(_restore, _typed(fields["formulas"], list)))
     complexities, lengths = (np.array(list(map(_real, fields[key]))) for key in ("complexities", "description_lengths"))
     if not 0 <= _typed(fields["chosen"], int) < len(formulas) == len(complexities) == len(lengths):
@@ -165,7 +186,7 @@ def _restore_front(fields: dict[str, Any]) -> "Front":
     if not (_typed(fields["loss"], str).isprintable() and _typed(fields["measure"], str).isidentifier() and is_fitted):
         raise ValueError("its loss or its measure is unknown")
     rows = _typed(fields["rows"], int)
-    return Front(formulas, complexities, lengths, fields["measure"], fields["loss"], rows, fields["chosen"])
+    return FrontRecord(formulas, complexities, lengths, fields["measure"], fields["loss"], rows, fields["chosen"])
 
 
 def _finite(value: float | None) -> float | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from parsimon import _core
+from parsimon._data.features import Feature, features_of
 from parsimon._data.frame import Frame
 from parsimon._data.schema import NUMBERED, PLAIN, Schema, nearest, suggestion
 
@@ -44,7 +45,8 @@ class Form:
         """The form that knows `frame` as its table, and reads its columns under their own names."""
         if self.schema.names is None and tuple(frame.names) == PLAIN.array_columns(len(frame.names)):
             return Form(self.expression, Schema(target=target), self.labels)
-        features = self.schema.features_of(self.expression.columns, frame.names)
+        found = self.schema.features_of(self.expression.columns, frame.names)
+        features = {variable: _timed(feature, frame) for variable, feature in found.items()}
         places = {name: place for place, name in enumerate(frame.names)}
         ordered = sorted(set(features.values()), key=lambda feature: (places[feature.source], feature.name))
         schema = Schema.learnt(frame, ordered)
@@ -55,6 +57,12 @@ class Form:
                 raise ValueError(f"column {feature.source!r} is never {feature.level!r}; {hint}")
         numbers = {variable: ordered.index(feature) for variable, feature in features.items()}
         return Form(self.expression.renumbered(numbers), schema, self.labels)
+
+
+def _timed(feature: Feature, frame: Frame) -> Feature:
+    """The plain name of a column of dates or durations stands for the variable that a search would make of it."""
+    offered = features_of(feature.source, frame[feature.source]) if feature.name == feature.source else []
+    return next((time for time in offered if time.unit is not None), feature)
 
 
 def _refuse_slips(unknown: list[str], unread: list[str]) -> None:

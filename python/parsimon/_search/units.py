@@ -29,7 +29,7 @@ def _dimension(unit: Any, what: str, may_be_offset: bool) -> dict[str, float]:
     try:
         pint = import_module("pint")
     except ImportError as error:
-        raise ImportError("units need pint: pip install pint") from error
+        raise ModuleNotFoundError("units need pint: pip install pint") from error
     if not isinstance(unit, str | pint.Unit):
         raise ValueError(f'{what} must be text such as "m/s", or a pint unit, not {unit!r}')
     try:

@@ -56,6 +56,7 @@ def parser() -> ArgumentParser:
     add = fit.add_argument_group("what is known beforehand").add_argument
     lists: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
     add("--units", **lists, type=_unit, metavar="COLUMN=UNIT", help="of inputs and the target, such as speed=m/s")
+    add("--dimensional-constants", action="store_true", help="let the constants carry units")
     add("--increasing", **lists, metavar="COLUMN", help="columns with which the formula never falls")
     add("--decreasing", **lists, metavar="COLUMN", help="columns with which the formula never rises")
     add("--at-least", type=float, metavar="VALUE", help="a lower bound on the formula")
@@ -66,6 +67,7 @@ def parser() -> ArgumentParser:
     _model(predict)
     _table(predict)
     predict.add_argument("--interval", type=float, metavar="LEVEL", help="add a prediction interval, such as 0.95")
+    predict.add_argument("--sigma", metavar="COLUMN", help="each row's standard deviation, for the interval")
 
     export = command("export", "print a formula in another language")
     _model(export)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NoReturn
 
 import numpy as np
@@ -17,7 +18,7 @@ from numpy.typing import NDArray
 from parsimon._data.features import MAX_LEVELS
 from parsimon._data.frame import Categories, Column
 from parsimon.cli import notify
-from parsimon.cli.spelling import MARKS, dates, is_like_a_date, quantity
+from parsimon.cli.spelling import MARKS, day_and_clock, days, is_date, is_like_a_date, quantity, time_of_day
 from parsimon.cli.strips import Groups, Indices, Strip, Values, numbers
 
 _NO_TEXT = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
@@ -38,7 +39,7 @@ def is_missing(cell: Any) -> bool:
 
 
 def is_value(cell: Any) -> bool:
-    return quantity(cell) is not None or bool(dates(cell))
+    return quantity(cell) is not None or is_date(cell)
 
 
 @dataclass
@@ -63,6 +64,8 @@ class Cells:
     strip: Strip
     lines: Indices
     conventions: Conventions
+    advice: str = "Correct it, or empty the cell"
+    """For a cell that is not of the column's kind."""
 
     def column(self) -> Column:
         values = self.values()
@@ -71,9 +74,11 @@ class Cells:
     @cached_property
     def is_label(self) -> bool:
         """Whether a sample of a long column shows too many different words for a category. It spares reading them."""
-        sample = self.strip.take(np.arange(0, len(self.lines), 1 + len(self.lines) // _SAMPLE)).distinct().examples
-        words = {key(cell) for cell in sample if isinstance(cell, str) and not (quantity(cell) or is_like_a_date(cell))}
-        return len(words) > max(MAX_LEVELS, 0.75 * len(sample))
+        sample = self.strip.take(np.arange(0, len(self.lines), 1 + len(self.lines) // _SAMPLE))
+        shapes = sample.shapes()
+        is_word = [isinstance(cell, str) and not (quantity(cell) or is_like_a_date(cell)) for cell in shapes.examples]
+        words = set(map(key, sample.take(np.flatnonzero(shapes.spread(is_word, bool))).distinct().examples))
+        return len(words) > MAX_LEVELS and len(words) > 0.75 * len(sample.distinct().examples)
 
     def values(self, quiet: bool = False) -> NDArray[Any] | None:
         """The numbers or dates, with NaN or NaT for what is missing. None if the column is text."""
@@ -97,7 +102,7 @@ class Cells:
         if measured and 2 * sum(measured.values()) >= sum(counts.values()):
             usual = max(measured, key=measured.__getitem__)
             odd = next(cell for cell in counts if cell not in quantities or quantities[cell][1] != usual)
-            self._refuse(odd, f"which is not a number{usual and ' in' + usual} as the others are. {_ADVICE}")
+            self._refuse(odd, f"which is not a number{usual and ' in' + usual} as the others are. {self.advice}")
         return self._dates(counts) if _is_mostly(counts, is_like_a_date) else None
 
     def categories(self, known: Collection[str] = (), is_declared: bool = False) -> Categories:
@@ -125,22 +130,34 @@ class Cells:
         return self._agreed(readings, list(MARKS), likely, "--decimal point or --decimal comma")
 
     def _dates(self, shapes: Collection[Any]) -> NDArray[Any] | None:
-        groups = self.strip.distinct()
-        counts = _present(groups)
+        rows = np.flatnonzero(self.shapes.spread([cell in shapes for cell in self.shapes.examples], bool))
         if all(isinstance(cell, str) and _ISO.fullmatch(cell) for cell in shapes):
             # NumPy reads these many times as fast. One that it refuses is named below.
             with suppress(ValueError):
-                return groups.spread([cell if cell in counts else "NaT" for cell in groups.examples], "datetime64[us]")
-        days = {cell: moments for cell in counts if (moments := dates(cell))}
-        if not _is_mostly(counts, days.__contains__):
+                moments = np.full(len(self.lines), "NaT", "datetime64[us]")
+                moments[rows] = self.strip.take(rows).cells()
+                return moments
+        return self._spelt_dates(rows)
+
+    def _spelt_dates(self, rows: Indices) -> NDArray[Any] | None:
+        """Each different day and time of day is read once. Only these `rows` have a value."""
+        cells = self.strip.cells()
+        parts = list(map(day_and_clock, cells))
+        dates, clocks = (Groups.of(map(itemgetter(place), parts)) for place in (0, 1))
+        readings, times = list(map(days, dates.examples)), clocks.spread(list(map(time_of_day, clocks.examples)), float)
+        faults = rows[(dates.spread([not reading for reading in readings], bool) | np.isnan(times))[rows]]
+        if 2 * len(faults) > len(rows):
             return None
-        if len(days) < len(counts):
-            self._refuse(next(cell for cell in counts if cell not in days), f"which is not a date. {_ADVICE}")
+        if len(faults):
+            self._refuse(cells[faults[0]], f"which is not a date. {self.advice}")
+        firsts = np.unique(dates.codes, return_index=True)[1]
+        examples = {cells[row]: reading for row, reading in zip(firsts, readings, strict=True) if reading}
         given = {self.conventions.options.dates} - {None}
-        order = self._agreed(days, ["dmy", "mdy"], lambda: given, "--dates dmy or --dates mdy")
-        return groups.spread(
-            [days[cell][order] if cell in days else None for cell in groups.examples], "datetime64[us]"
-        )
+        order = self._agreed(examples, ["dmy", "mdy"], lambda: given, "--dates dmy or --dates mdy")
+        if unfit := [cell for cell, reading in examples.items() if not given <= reading.keys()]:
+            self._refuse(unfit[0], f"which is not a date under --dates {given.pop()}")
+        midnights = dates.spread([reading.get(order) for reading in readings], "datetime64[us]")
+        return np.asarray(midnights + times.astype("timedelta64[us]"))
 
     def _agreed(
         self, readings: Mapping[Any, Mapping[str, Any]], ways: list[str], likely: Callable[[], set[str]], option: str
@@ -186,6 +203,3 @@ def _merged(texts: list[str], counts: list[int], known: Collection[str]) -> dict
         usual.setdefault(key(text), text)
     words = (text for text in totals if text not in known and len(key(text)) > _CODE_LENGTH)
     return {text: usual[key(text)] for text in words if text != usual[key(text)]}
-
-
-_ADVICE = "Correct it, or for fit name the column with --ignore or --categorical"

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from parsimon._export import stored
 from parsimon.formula import Formula
-from parsimon.front import Front
+from parsimon.front import Front, read_model
 
 
 def run(options: Namespace) -> None:
@@ -35,7 +35,7 @@ def run(options: Namespace) -> None:
 def load(options: Namespace) -> tuple[Formula | Front, Formula]:
     """The stored model, and the formula of it that the options ask for."""
     try:
-        model = stored.loads(stored.read(options.model))
+        model = read_model(stored.read(options.model))
     except ValueError as error:
         raise ValueError(f"{options.model}: {error}") from None
     if isinstance(model, Formula):

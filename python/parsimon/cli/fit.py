@@ -18,6 +18,11 @@ from parsimon.cli.study import Study
 _ROWS_PAST_CHOICE = 3
 _HOLDOUT = 0.2
 _FEWEST_ROWS_TO_SPLIT = 20
+_OPTIONS = {
+    "set dimensional_constants=True": "pass --dimensional-constants",
+    "unless dimensional_constants=True": "without --dimensional-constants",
+    "target_unit is": "the unit of the target is",
+}
 
 
 def run(options: Namespace) -> None:
@@ -45,6 +50,8 @@ def run(options: Namespace) -> None:
         notify(f"Resuming from {options.checkpoint}.")
     try:
         searcher.fit(fitted.table, fitted.y, sigma=fitted.sigma)
+    except ValueError as error:
+        raise ValueError(_in_options(str(error))) from None
     except KeyboardInterrupt:
         notify("Interrupted. The same command resumes the search." if options.checkpoint else "Interrupted.")
         raise
@@ -52,6 +59,13 @@ def run(options: Namespace) -> None:
         if hasattr(searcher, "front_"):
             shown = len(searcher.front_) if options.all else searcher.front_.chosen + 1 + _ROWS_PAST_CHOICE
             _publish(Study(searcher.front_, searcher.history_, fitted, held_out, notices, shown), options)
+
+
+def _in_options(message: str) -> str:
+    """The search words its errors in Python's arguments."""
+    for argument, option in _OPTIONS.items():
+        message = message.replace(argument, option)
+    return message
 
 
 def _read(options: Namespace) -> tuple[Rows, list[str], dict[str, Any]]:
@@ -69,6 +83,7 @@ def _knowledge(sheet: Sheet, options: Namespace) -> dict[str, Any]:
     return {
         "target_unit": units.pop(sheet.find(options.target), None),
         "units": units or None,
+        "dimensional_constants": options.dimensional_constants,
         "monotonic": dict.fromkeys(rising, 1) | dict.fromkeys(falling, -1) or None,
         "bounds": None if bounds == (None, None) else bounds,
         "template": options.template,

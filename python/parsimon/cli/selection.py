@@ -15,6 +15,8 @@ from parsimon.cli import notify
 from parsimon.cli.cells import is_missing, key
 from parsimon.cli.sheet import Sheet
 
+_ADVICE = "Correct it, or name the column with --ignore or --categorical"
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -45,7 +47,7 @@ def select(sheet: Sheet, options: Namespace) -> tuple[Rows, list[str]]:
     """The rows to fit, and the notices that say what was left out."""
     target = sheet.find(options.target)
     y, noise = _numbers(sheet, target, "the target"), options.sigma and sheet.find(options.sigma)
-    measured = {target: y} | ({noise: _sigma(sheet, noise)} if noise else {})
+    measured = {target: y} | ({noise: sigma_column(sheet, noise)} if noise else {})
     used, ignored, categorical = (
         set(map(sheet.find, names)) for names in (options.use, options.ignore, options.categorical)
     )
@@ -53,7 +55,7 @@ def select(sheet: Sheet, options: Namespace) -> tuple[Rows, list[str]]:
     columns, notices = {}, []
     # In sorted order, so that the result does not depend on the order of the columns.
     for name in sorted((used or set(sheet.header)) - ignored - {*measured, ""}, key=lambda name: (key(name), name)):
-        if (cells := sheet.cells(name)).is_label:
+        if (cells := replace(sheet.cells(name), advice=_ADVICE)).is_label:
             notices.append(f"Left out column {name!r}, which is a label.")
             continue
         column = cells.categories(is_declared=True) if name in categorical else cells.column()
@@ -96,7 +98,7 @@ def _numbers(sheet: Sheet, name: str, role: str) -> Vector:
     return column
 
 
-def _sigma(sheet: Sheet, name: str) -> Vector:
+def sigma_column(sheet: Sheet, name: str) -> Vector:
     sigma = _numbers(sheet, name, "--sigma")
     if len(faults := np.flatnonzero(sigma <= 0)):
         raise ValueError(f"--sigma must be above zero, and column {name!r} is not in {sheet.place(faults)}")

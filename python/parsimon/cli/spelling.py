@@ -2,9 +2,8 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import date, datetime, time
 from decimal import Decimal
-from functools import cache
 from typing import Any
 
 MARKS = {"point": (".", ","), "comma": (",", ".")}
@@ -58,27 +57,32 @@ def is_like_a_date(cell: Any) -> bool:
     return isinstance(cell, date) or _DATE.fullmatch(str(cell).strip()) is not None
 
 
-def dates(cell: Any) -> dict[str, datetime]:
-    """The moment under each order of day and month that fits; in UTC if the cell has a zone."""
-    text = cell.isoformat() if isinstance(cell, date) else str(cell).strip()
-    if not (parts := _DATE.fullmatch(text)):
-        return {}
-    with suppress(ValueError, OverflowError):
-        moment = datetime.fromisoformat(text)
-        return dict.fromkeys(_DAYS, moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment)
-    days, clock = _days(parts[1]), _clock(parts[2])
-    return {order: datetime.combine(day, clock.time()) for order, day in days.items() if day and clock}
+def is_date(cell: Any) -> bool:
+    day, clock = day_and_clock(cell)
+    return bool(days(day)) and time_of_day(clock) is not None
 
 
-@cache
-def _days(text: str) -> dict[str, datetime | None]:
-    """Kept, like the times of day, since a long column has the same ones again and again."""
-    return {order: _first(text, formats) for order, formats in _DAYS.items()}
+def day_and_clock(cell: Any) -> tuple[str, ...]:
+    """Both are empty for a cell that is not like a date."""
+    parts = _DATE.fullmatch(str(cell).strip())
+    return parts.groups("") if parts else ("", "")
 
 
-@cache
-def _clock(text: str | None) -> datetime | None:
-    return _first(text, _CLOCKS) if text else datetime.min
+def days(text: str) -> dict[str, datetime]:
+    """The day under each order of day and month that fits."""
+    return {order: day for order, formats in _DAYS.items() if (day := _first(text, formats))} if text else {}
+
+
+def time_of_day(text: str) -> float | None:
+    """Microseconds from midnight; in UTC if the text has a zone."""
+    try:
+        clock = time.fromisoformat(text or "00:00")
+    except ValueError:
+        if not (moment := _first(text, _CLOCKS)):
+            return None
+        clock = moment.time()
+    offset = zone.total_seconds() if (zone := clock.utcoffset()) else 0
+    return 1e6 * (3600 * clock.hour + 60 * clock.minute + clock.second - offset) + clock.microsecond
 
 
 def _first(text: str, formats: list[str]) -> datetime | None:

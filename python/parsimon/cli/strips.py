@@ -1,5 +1,6 @@
 """One column of a file's cells, and the passes over it. What its spellings mean is decided on a few examples."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -18,6 +19,12 @@ class Groups(NamedTuple):
     """The first cell of each group, from the top down."""
     codes: Indices
     """The group of each cell."""
+
+    @classmethod
+    def of(cls, cells: Iterable[Any]) -> "Groups":
+        places: dict[Any, int] = {}
+        codes = [places.setdefault(cell, len(places)) for cell in cells]
+        return cls(list(places), np.array(codes, np.intp))
 
     def counts(self) -> list[int]:
         return list(np.bincount(self.codes).tolist())
@@ -65,9 +72,7 @@ class Values:
         return Values(self.values[rows])
 
     def distinct(self) -> Groups:
-        places: dict[Any, int] = {}
-        codes = [places.setdefault(cell, len(places)) for cell in self.cells()]
-        return Groups(list(places), np.array(codes, np.intp))
+        return Groups.of(self.cells())
 
     def shapes(self) -> Groups:
         """All floats have one shape, and so have all cells of an array with one type."""
