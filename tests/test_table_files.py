@@ -198,3 +198,9 @@ def test_a_time_of_day_is_added_to_its_date(layout, days, predict):
 
 def test_dates_are_never_read_against_the_order_that_was_given(predict):
     assert "'15.01.2024', which is not a date under --dates mdy" in predict(dated("%d.%m.%Y"), "--dates", "mdy")
+
+
+def test_a_month_is_its_first_day_and_a_serial_number_is_no_month(cli, predict, tmp_path):
+    assert predict(dated("%Y-%m")) == pytest.approx(np.subtract(EXPECTED, [14, 2, 1, 1]))
+    (tmp_path / "t.csv").write_text("lot,x,y\n" + "".join(f"2024-{row:02},{row},{row}\n" for row in range(1, 41)))
+    assert "'lot', which is a label" in cli("fit", "t.csv", "--target", "y", "--max-generations", 1)[2]

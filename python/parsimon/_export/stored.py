@@ -48,10 +48,11 @@ class FrontRecord(NamedTuple):
 
 
 def dumps(record: FormulaRecord | FrontRecord) -> str:
-    kind, content = (
-        ("front", _describe_front(record)) if isinstance(record, FrontRecord) else ("formula", _describe(record))
-    )
-    return json.dumps({"format": f"parsimon {kind}", "version": VERSION} | content, indent=1, allow_nan=False) + "\n"
+    if isinstance(record, FrontRecord):
+        document = {"format": "parsimon front", "version": VERSION} | _describe_front(record)
+    else:
+        document = {"format": "parsimon formula", "version": VERSION} | _describe(record)
+    return json.dumps(document, indent=1, allow_nan=False) + "\n"
 
 
 def loads(text: str | bytes) -> FormulaRecord | FrontRecord:

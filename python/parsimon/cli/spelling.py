@@ -23,10 +23,10 @@ _WORDS = {"true": 1.0, "false": 0.0} | {
     word: float(word) for word in ("inf", "+inf", "-inf", "infinity", "+infinity", "-infinity")
 }
 
-_DATE = re.compile(
-    r"(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|(?:\d{1,2}[- ])?[A-Za-z]{3,9}[- ](?:\d{1,2},? )?\d{2,4})(?:[T ](.+))?"
-)
-_YEAR_FIRST = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d"]
+_IN_DIGITS = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d{2}"
+_IN_WORDS = r"(?:\d{1,2}[- ])?[A-Za-z]{3,9}[- ](?:\d{1,2},? )?\d{2,4}"
+_DATE = re.compile(rf"({_IN_DIGITS}|{_IN_WORDS})(?:[T ](.+))?")
+_YEAR_FIRST = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%m"]
 _WITH_NAME = ["%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%b %Y", "%B %Y"]
 _DAYS = {
     "dmy": [*_YEAR_FIRST, "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%y", "%d.%m.%y", *_WITH_NAME],
