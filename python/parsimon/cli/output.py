@@ -48,6 +48,8 @@ def _echo(cells: Cells) -> Spelt:
         return lambda rows: list(texts[rows])
     firsts = numbers[np.unique(cells.shapes.codes, return_index=True)[1]]
     is_plain = cells.shapes.spread(list(map(_is_plain, cells.shapes.examples, firsts)), bool)
+    if is_plain.all() and all(isinstance(cell, str) and cell == cell.strip() for cell in cells.shapes.examples):
+        return lambda rows: cells.strip.take(rows).cells()
 
     def spell(rows: Indices) -> list[str]:
         texts, plain, others = np.empty(len(rows), object), rows[is_plain[rows]], rows[~is_plain[rows]]
