@@ -3,6 +3,7 @@
 //! Nothing here recurses on a tree's depth, since unchecked bloat makes trees thousands deep.
 
 pub mod bnf;
+mod derivation;
 mod fingerprint;
 mod grammar;
 mod primitive;
@@ -11,6 +12,7 @@ pub mod space;
 mod text;
 mod tree;
 
+pub use derivation::derive;
 pub use fingerprint::mix;
 pub use grammar::{Grammar, GrammarError, MAX_ARGUMENTS};
 pub use primitive::{Ephemeral, Primitive, Type};

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use parsimon_evolve::checkpoint::Checkpoint;
 use parsimon_evolve::recipe::Recipe;
 use pyo3::prelude::*;
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::evolution::Evolution;
 use super::problem::Task;
@@ -96,8 +97,17 @@ impl Engine {
         Ok(py.detach(|| self.saver.save(state, false))?)
     }
 
-    fn champions(&mut self, count: usize) -> PyResult<Vec<Program>> {
+    fn champions(&mut self, py: Python, count: usize) -> PyResult<Vec<Program>> {
         let trees = self.engine.get_mut().map_err(value_error)?.champions(&*self.evolution.get().read()?, count);
-        Ok(trees.map_err(value_error)?.into_iter().map(|tree| self.task.origin.unscored(tree)).collect())
+        Ok(trees
+            .map_err(value_error)?
+            .into_iter()
+            .map(|tree| Program::unscored(self.task.origin.bind(py), tree))
+            .collect())
+    }
+
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        visit.call(&self.evolution)?;
+        self.task.traverse(&visit)
     }
 }

@@ -1,11 +1,12 @@
 //! A run so far, which Python reads between generations, and pickles.
 
-use std::sync::{Arc, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use parsimon_evolve::{Record, checkpoint};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::problem::tree_in;
 use super::program::{Origin, Program};
@@ -15,7 +16,7 @@ type State = parsimon_evolve::Evolution;
 
 #[pyclass(frozen, module = "parsimon._core.gp")]
 pub struct Evolution {
-    origin: Arc<Origin>,
+    origin: Py<Origin>,
     state: RwLock<State>,
 }
 
@@ -24,8 +25,8 @@ fn busy<Error>(_: Error) -> PyErr {
 }
 
 impl Evolution {
-    fn of(origin: Origin, state: State) -> Self {
-        Self { origin: Arc::new(origin), state: state.into() }
+    fn of(py: Python, origin: Origin, state: State) -> PyResult<Self> {
+        Ok(Self { origin: Py::new(py, origin)?, state: state.into() })
     }
 
     pub fn read(&self) -> PyResult<RwLockReadGuard<'_, State>> {
@@ -42,17 +43,28 @@ impl Evolution {
     /// Reads a stored run whose programs belong to `origin`.
     #[new]
     #[pyo3(signature = (origin, stored, signs=None))]
-    fn new(py: Python, mut origin: Origin, stored: &[u8], signs: Option<Vec<f64>>) -> PyResult<Self> {
+    fn new(
+        py: Python,
+        #[pyo3(from_py_with = Origin::of)] mut origin: Origin,
+        stored: &[u8],
+        signs: Option<Vec<f64>>,
+    ) -> PyResult<Self> {
         origin.signs = signs.unwrap_or(origin.signs);
         let state = py.detach(|| State::from_bytes(stored, &origin.language.get().grammar));
-        Ok(Self::of(origin, state.map_err(value_error)?))
+        Self::of(py, origin, state.map_err(value_error)?)
     }
 
     #[staticmethod]
-    fn begin(origin: Origin, definition: String, seed: u64, seeds: Vec<Bound<Program>>) -> PyResult<Self> {
+    fn begin(
+        py: Python,
+        #[pyo3(from_py_with = Origin::of)] origin: Origin,
+        definition: String,
+        seed: u64,
+        seeds: Vec<Bound<Program>>,
+    ) -> PyResult<Self> {
         let seeds = seeds.iter().map(|seed| tree_in(&origin.language.get().grammar, seed.get()));
         let state = State::new(definition, seed, seeds.collect::<PyResult<_>>()?);
-        Ok(Self::of(origin, state))
+        Self::of(py, origin, state)
     }
 
     /// What is in a checkpoint, if there is such a file.
@@ -74,7 +86,12 @@ impl Evolution {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        (py.get_type::<Self>(), (&self.origin.owner, self.to_bytes(py)?, &self.origin.signs)).into_pyobject(py)
+        (py.get_type::<Self>(), (&self.origin.get().owner, self.to_bytes(py)?, &self.origin.get().signs))
+            .into_pyobject(py)
+    }
+
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        visit.call(&self.origin)
     }
 
     #[getter]
@@ -83,8 +100,8 @@ impl Evolution {
     }
 
     #[getter]
-    fn seeds(&self) -> PyResult<Vec<Program>> {
-        Ok(self.read()?.seeds.iter().map(|tree| self.origin.unscored(tree.clone())).collect())
+    fn seeds(&self, py: Python) -> PyResult<Vec<Program>> {
+        Ok(self.read()?.seeds.iter().map(|tree| Program::unscored(self.origin.bind(py), tree.clone())).collect())
     }
 
     /// Generations completed, the initial one included.
@@ -103,16 +120,19 @@ impl Evolution {
         Ok(self.read()?.best().is_some())
     }
 
-    fn best(&self) -> PyResult<Program> {
-        Ok(self.origin.scored(self.read()?.best().ok_or_else(|| value_error("no program has been scored"))?))
+    fn best(&self, py: Python) -> PyResult<Program> {
+        Ok(Program::scored(
+            self.origin.bind(py),
+            self.read()?.best().ok_or_else(|| value_error("no program has been scored"))?,
+        ))
     }
 
-    fn front(&self) -> PyResult<Vec<Program>> {
-        Ok(self.read()?.front().into_iter().map(|member| self.origin.scored(member)).collect())
+    fn front(&self, py: Python) -> PyResult<Vec<Program>> {
+        Ok(self.read()?.front().into_iter().map(|member| Program::scored(self.origin.bind(py), member)).collect())
     }
 
-    fn population(&self) -> PyResult<Vec<Program>> {
-        Ok(self.read()?.population().map(|member| self.origin.scored(member)).collect())
+    fn population(&self, py: Python) -> PyResult<Vec<Program>> {
+        Ok(self.read()?.population().map(|member| Program::scored(self.origin.bind(py), member)).collect())
     }
 
     /// The columns of the history from generation `first` on.
@@ -120,7 +140,7 @@ impl Evolution {
         let state = self.read()?;
         let records = state.history().get(first..).unwrap_or_default();
         let measures = Record::NAMES.iter().enumerate().map(|(index, name)| {
-            let sign = if name.ends_with("fitness") { *self.origin.signs.first().unwrap_or(&1.0) } else { 1.0 };
+            let sign = if name.ends_with("fitness") { *self.origin.get().signs.first().unwrap_or(&1.0) } else { 1.0 };
             (name.to_string(), records.iter().map(|record| sign * record.measures[index]).collect())
         });
         let descent = (0..state.seeds.len())

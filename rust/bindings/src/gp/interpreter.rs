@@ -2,13 +2,11 @@
 //!
 //! Only a lazy primitive nests a call, and that goes through Python, whose recursion limit guards the stack.
 
-use std::sync::Arc;
-
 use parsimon_tree::{Node, children};
-use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
+use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
 
 use super::language::{Language, Meaning, Operator};
 
@@ -24,10 +22,21 @@ enum Step {
 }
 
 /// Blocks of steps. The first is the program, and each of the others an argument of a lazy primitive.
+#[pyclass(frozen, module = "parsimon._core.gp")]
 pub struct Code(Vec<Vec<Step>>);
 
+#[pymethods]
 impl Code {
-    pub fn new(py: Python, language: &Language, nodes: &[Node]) -> PyResult<Arc<Self>> {
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        self.0.iter().flatten().try_for_each(|step| match step {
+            Step::Push(object) | Step::Call(object, _) => visit.call(object),
+            Step::Input(_) | Step::Operate(_) | Step::Defer(_) => Ok(()),
+        })
+    }
+}
+
+impl Code {
+    pub fn new(py: Python, language: &Language, nodes: &[Node]) -> PyResult<Py<Self>> {
         let (mut roots, mut blocks) = (vec![0], Vec::new());
         while let Some(&root) = roots.get(blocks.len()) {
             let mut steps = Vec::new();
@@ -64,12 +73,12 @@ impl Code {
             }
             blocks.push(steps);
         }
-        Ok(Arc::new(Self(blocks)))
+        Py::new(py, Self(blocks))
     }
 
-    pub fn run<'py>(self: &Arc<Self>, block: usize, inputs: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
+    pub fn run<'py>(code: &Py<Self>, block: usize, inputs: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
         let (py, mut stack) = (inputs.py(), Vec::with_capacity(32));
-        for step in &self.0[block] {
+        for step in &code.get().0[block] {
             let value = match step {
                 Step::Push(object) => object.bind(py).clone(),
                 &Step::Input(position) => inputs.get_item(position)?,
@@ -86,7 +95,7 @@ impl Code {
                     operator(&first, &second)?
                 }
                 &Step::Defer(block) => {
-                    Branch { code: self.clone(), block, inputs: inputs.clone().unbind() }.into_bound_py_any(py)?
+                    Branch { code: code.clone_ref(py), block, inputs: inputs.clone().unbind() }.into_bound_py_any(py)?
                 }
             };
             stack.push(value);
@@ -102,7 +111,7 @@ fn pop<T>(stack: &mut Vec<T>) -> T {
 /// An argument of a lazy primitive. Each call evaluates it anew.
 #[pyclass(frozen, module = "parsimon._core.gp")]
 struct Branch {
-    code: Arc<Code>,
+    code: Py<Code>,
     block: usize,
     inputs: Py<PyTuple>,
 }
@@ -110,6 +119,11 @@ struct Branch {
 #[pymethods]
 impl Branch {
     fn __call__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        self.code.run(self.block, self.inputs.bind(py))
+        Code::run(&self.code, self.block, self.inputs.bind(py))
+    }
+
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        visit.call(&self.code)?;
+        visit.call(&self.inputs)
     }
 }

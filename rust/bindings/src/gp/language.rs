@@ -1,7 +1,8 @@
 //! A grammar, with what its primitives mean in Python.
 
-use parsimon_tree::{Ephemeral, Grammar, Primitive, bnf};
+use parsimon_tree::{Ephemeral, Grammar, Primitive, Tree, bnf, derive};
 use pyo3::prelude::*;
+use pyo3::{PyTraverseError, PyVisit};
 
 use crate::value_error;
 
@@ -67,6 +68,18 @@ impl From<Grammar> for Language {
     }
 }
 
+impl Language {
+    /// Reads nested calls, or failing that a sentence of a BNF grammar.
+    pub fn parse(&self, text: &str) -> Result<Tree, String> {
+        self.grammar.parse(text).or_else(|as_calls| match &self.pieces[..] {
+            [] => Err(format!("cannot read the program: {as_calls}")),
+            pieces => derive(&self.grammar, pieces, text).map_err(|as_sentence| {
+                format!("cannot read the program as a sentence: {as_sentence}; nor as nested calls: {as_calls}")
+            }),
+        })
+    }
+}
+
 #[pymethods]
 impl Language {
     #[new]
@@ -96,6 +109,13 @@ impl Language {
     #[getter]
     fn fingerprint(&self) -> u64 {
         self.grammar.fingerprint()
+    }
+
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        self.meanings.iter().try_for_each(|meaning| match meaning {
+            Meaning::Value(object) | Meaning::Function(object) | Meaning::Lazy(object) => visit.call(object),
+            Meaning::None | Meaning::Input(_) | Meaning::Number { .. } | Meaning::Operator(_) => Ok(()),
+        })
     }
 }
 

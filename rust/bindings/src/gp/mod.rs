@@ -1,4 +1,8 @@
 //! The submodule `parsimon._core.gp`.
+//!
+//! A user's callables may lead back to their grammar, programs or run, so whatever holds them shows them to Python's
+//! collector. It must see each reference once: what several objects share is a `Py`, not an `Arc`. Nothing needs
+//! `__clear__`, since every such cycle passes through a mutable object of Python's own.
 
 mod engine;
 mod evolution;

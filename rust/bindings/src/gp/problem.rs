@@ -9,6 +9,7 @@ use parsimon_problems::{Ant, Boolean, Connective, Curve, Regression, Scoring, Tr
 use parsimon_tree::{Grammar, Tree};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::judge::Judge;
 use super::language::Language;
@@ -31,20 +32,21 @@ pub struct Problem(Kind);
 
 /// A Python problem object, made ready for one piece of work.
 pub struct Task {
-    pub origin: Arc<Origin>,
+    pub origin: Py<Origin>,
     pub problem: AnyProblem,
     judge: Option<Arc<Judge>>,
 }
 
 impl Task {
     pub fn new(owner: &Bound<PyAny>) -> PyResult<Self> {
-        let origin = Arc::new(owner.extract::<Origin>()?);
+        let origin = Py::new(owner.py(), Origin::of(owner)?)?;
         let (problem, judge) = match &owner.getattr("_scorer")?.cast::<Problem>()?.get().0 {
             Kind::Ant(ant) => (AnyProblem::new(ant.clone()), None),
             Kind::Regression(regression) => (AnyProblem::new(regression.clone()), None),
             Kind::Other(problem) => (problem.clone(), None),
             Kind::Python(function, is_batched) => {
-                let judge = Arc::new(Judge::new(origin.clone(), function.clone_ref(owner.py()), *is_batched));
+                let judge =
+                    Arc::new(Judge::new(origin.clone_ref(owner.py()), function.clone_ref(owner.py()), *is_batched));
                 (AnyProblem::new(judge.clone()), Some(judge))
             }
         };
@@ -59,6 +61,12 @@ impl Task {
     /// Raises what the fitness function raised, if it did.
     pub fn check(&self, py: Python) -> PyResult<()> {
         self.judge.as_ref().map_or(Ok(()), |judge| judge.check(py))
+    }
+
+    /// The judge is shared only within the task's owner, so it is shown from here alone.
+    pub fn traverse(&self, visit: &PyVisit) -> Result<(), PyTraverseError> {
+        visit.call(&self.origin)?;
+        self.judge.as_ref().map_or(Ok(()), |judge| judge.traverse(visit))
     }
 }
 
@@ -134,7 +142,7 @@ impl Problem {
         candidates[0].conduct.cases = with_cases.then(Vec::new);
         task.problem.score(&mut candidates, &mut None);
         task.check(owner.py())?;
-        Ok((task.origin.scored(&candidates[0]), candidates[0].conduct.cases.take()))
+        Ok((Program::scored(task.origin.bind(owner.py()), &candidates[0]), candidates[0].conduct.cases.take()))
     }
 
     /// The pellets eaten and the steps spent.

@@ -1,40 +1,43 @@
 //! A program as Python sees it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use parsimon_evolve::Individual;
 use parsimon_tree::{Tree, bnf};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::interpreter::Code;
 use super::language::Language;
 use crate::value_error;
 
 /// Where programs come from: a Python grammar or problem, and its `_language`.
-#[derive(FromPyObject)]
+#[pyclass(frozen, module = "parsimon._core.gp")]
 pub struct Origin {
-    #[pyo3(attribute("_language"))]
     pub language: Py<Language>,
     /// What is pickled with a program, in place of its language.
-    #[pyo3(attribute("_owner"))]
     pub owner: Py<PyAny>,
     /// For each objective, -1 if the user maximises it. Those beyond the list are minimised.
-    #[pyo3(attribute("_signs"))]
     pub signs: Vec<f64>,
 }
 
+#[pymethods]
 impl Origin {
-    pub fn unscored(self: &Arc<Self>, tree: Tree) -> Program {
-        Program { origin: self.clone(), tree, score: None, code: OnceLock::new() }
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        visit.call(&self.language)?;
+        visit.call(&self.owner)
     }
+}
 
-    pub fn scored(self: &Arc<Self>, individual: &Individual) -> Program {
-        let mut objectives = individual.objectives.clone();
-        self.flip(&mut objectives);
-        let score = Some((objectives, individual.conduct.hits, individual.conduct.solved));
-        Program { score, ..self.unscored(individual.tree.clone()) }
+impl Origin {
+    pub fn of(source: &Bound<PyAny>) -> PyResult<Self> {
+        Ok(Self {
+            language: source.getattr("_language")?.extract()?,
+            owner: source.getattr("_owner")?.unbind(),
+            signs: source.getattr("_signs")?.extract()?,
+        })
     }
 
     /// Turns the user's objectives into ones to minimise, or back.
@@ -49,15 +52,26 @@ type Score = (Vec<f64>, u32, bool);
 /// An immutable program. `str` gives text that parses back to it, and calling it runs its Python primitives.
 #[pyclass(frozen, module = "parsimon.gp")]
 pub struct Program {
-    origin: Arc<Origin>,
+    origin: Py<Origin>,
     pub tree: Tree,
     score: Option<Score>,
-    code: OnceLock<Arc<Code>>,
+    code: OnceLock<Py<Code>>,
 }
 
 impl Program {
+    pub fn unscored(origin: &Bound<Origin>, tree: Tree) -> Self {
+        Self { origin: origin.clone().unbind(), tree, score: None, code: OnceLock::new() }
+    }
+
+    pub fn scored(origin: &Bound<Origin>, individual: &Individual) -> Self {
+        let mut objectives = individual.objectives.clone();
+        origin.get().flip(&mut objectives);
+        let score = Some((objectives, individual.conduct.hits, individual.conduct.solved));
+        Self { score, ..Self::unscored(origin, individual.tree.clone()) }
+    }
+
     pub fn language(&self) -> &Language {
-        self.origin.language.get()
+        self.origin.get().language.get()
     }
 }
 
@@ -65,14 +79,19 @@ impl Program {
 impl Program {
     #[new]
     #[pyo3(signature = (origin, text, score=None))]
-    fn new(origin: Origin, text: &str, score: Option<Score>) -> PyResult<Self> {
-        let tree = origin.language.get().grammar.parse(text);
-        let tree = tree.map_err(|error| value_error(format!("cannot read the program: {error}")))?;
-        Ok(Self { score, ..Arc::new(origin).unscored(tree) })
+    fn new(origin: &Bound<PyAny>, text: &str, score: Option<Score>) -> PyResult<Self> {
+        let origin = Bound::new(origin.py(), Origin::of(origin)?)?;
+        let tree = origin.get().language.get().parse(text).map_err(value_error)?;
+        Ok(Self { score, ..Self::unscored(&origin, tree) })
+    }
+
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        visit.call(&self.origin)?;
+        visit.call(self.code.get())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        (py.get_type::<Self>(), (&self.origin.owner, self.__str__(), self.score.clone())).into_pyobject(py)
+        (py.get_type::<Self>(), (&self.origin.get().owner, self.__str__(), self.score.clone())).into_pyobject(py)
     }
 
     #[pyo3(signature = (*inputs))]
@@ -85,7 +104,7 @@ impl Program {
         if wanted != given {
             return Err(PyTypeError::new_err(format!("the program takes {wanted} input(s), but was given {given}")));
         }
-        code.run(0, inputs)
+        Code::run(code, 0, inputs)
     }
 
     fn __str__(&self) -> String {
@@ -93,7 +112,7 @@ impl Program {
     }
 
     fn __repr__(&self) -> String {
-        format!("<Program {}>", self.__str__())
+        format!("<Program {}>", self.sentence())
     }
 
     fn __eq__(&self, other: &Self) -> bool {
