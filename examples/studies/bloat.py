@@ -64,6 +64,7 @@ for name, search in {
     row = [name]
     for mutation in "size_fair", "size_fair_subtree":
         settings = koza | {"population_size": size, "max_generations": generations, "mutation": mutation}
+        settings["selection"] = koza["selection"] if name == "population" else None
         group = gp.repeat(gp.SantaFeAnt(), repeats, search=search, crossover=None, max_length=500, **settings)
         lengths = group.column("mean_length").mean(axis=0)
         row += [lengths[0], lengths[-1]]

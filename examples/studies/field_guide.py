@@ -29,8 +29,10 @@ rows = [(name, *it.median("mean_length")[[0, 10, 50]], it.median("best_fitness")
 table(["Start", "Mean length, generation 0", "10", "50", "Best error"], rows)
 
 seed = gp.evolve(sextic, max_generations=10, **shared).best
-seedings = ("once", "copies", "mutated_copies")
-groups = {it.replace("_", " "): gp.repeat(sextic, runs, seeds=seed, seeding=it, **shared) for it in seedings}
+groups = {"once": gp.repeat(sextic, runs, seeds=seed, **shared)}
+no_init = {name: value for name, value in shared.items() if name != "init"}
+for seeding in "copies", "mutated_copies":
+    groups[seeding.replace("_", " ")] = gp.repeat(sextic, runs, seeds=seed, seeding=seeding, **no_init)
 gp.plot.history({**groups, "no seed": gp.repeat(sextic, runs, **shared)}, "structural_diversity", diversity)
 gp.plot.history(groups, "descent_0", descent).set(ylabel="share descended from the seed", xlim=(0, 15))
 rows = [

@@ -164,7 +164,7 @@ def test_every_part_keeps_every_problem_valid_and_within_limits_on_any_threads(s
     searches = ["nsga2"] if name == "crowded_tournament" else ["generational", "nsga2"]
     for problem in gp.SantaFeAnt(), gp.Multiplexer(3), SEXTIC, regression, gp.Problem(TYPED, typed_score):
         for search in [name] if setting == "search" else searches:
-            settings = {"search": search, setting: name, "max_length": 25, "max_depth": 7, "mutation_rate": 0.5}
+            settings = {"search": search, setting: name, "max_length": 25, "max_depth": 7}
             settings |= {"population_size": 45, "max_generations": 4, "stop_when_solved": False, "random_state": 1}
             alone, together = (gp.evolve(problem, n_jobs=n_jobs, **settings) for n_jobs in (1, 3))
             assert alone.population == together.population

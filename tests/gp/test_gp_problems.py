@@ -133,6 +133,10 @@ def test_bnf_programs_mean_what_their_sentences_do():
         assert program(3) == eval(program.sentence, {"x": 3, "ten": 10})
 
 
+def test_an_arity_may_be_a_numpy_integer():
+    assert gp.Grammar([gp.Function(operator.add, np.int64(2)), gp.Input("x")]).parse("add(x, x)")(2) == 4
+
+
 def test_several_objectives_in_either_sense_give_the_true_front():
     grammar = gp.Grammar([gp.Function(operator.add, 2), gp.Terminal(1)])
     problem = gp.Problem(grammar, lambda it: (it(), it.depth), objectives=2, maximize=[True, False])
@@ -148,6 +152,7 @@ def test_several_objectives_in_either_sense_give_the_true_front():
         (lambda: gp.Grammar([gp.Input("x"), gp.Function(abs, [int])]), "type `int` can end"),
         (lambda: gp.Grammar([gp.Input("x"), gp.Terminal(1, name="x")]), "named `x`"),
         (lambda: gp.Grammar([gp.Input("x"), gp.Function(lambda: 0, 0)]), "primitive 1 needs"),
+        (lambda: gp.Grammar([gp.Input("x"), gp.Function(abs, 1.0)]), "the inputs of `abs` must be"),
         (lambda: gp.Grammar([gp.Input("f(x)")]), "primitive 0 is named"),
         (lambda: gp.Grammar([gp.Constant(low=1, high=0)]), "finite bounds"),
         (lambda: gp.Grammar.from_bnf("<a> ::= x\n | <b>"), "<b> has no rule, at line 2, column 4"),

@@ -48,6 +48,31 @@ def test_elitism_and_hill_climbing_never_lose_ground():
     assert worsens("median_fitness", search="annealing")
 
 
+def test_a_setting_may_be_switched_off_or_serve_only_the_seeds():
+    def population(**settings):
+        return gp.evolve(ANT, population_size=20, max_generations=2, random_state=0, **settings).population
+
+    assert population(search="hill_climbing", crossover=None, elitism=0) == population(search="hill_climbing")
+    seeded = {"search": "random", "elitism": 19, "seeds": "move", "seeding": "mutated_copies"}
+    assert population(mutation="growth", **seeded) != population(mutation="terminal_switch", **seeded)
+
+
+@pytest.mark.parametrize("search", ["hill_climbing", "annealing", "generational", "nsga2"])
+@pytest.mark.parametrize("demes", [None, gp.Demes(4), gp.Demes(20)])
+def test_the_population_has_its_size_though_the_limits_refuse_most_draws(search, demes):
+    settings = {"search": search, "demes": demes, "population_size": 41, "max_depth": 3, "max_generations": 2}
+    sizes = []
+    gp.repeat(SEXTIC, 5, callback=lambda it: sizes.append(len(it.population)), random_state=0, n_jobs=1, **settings)
+    assert sizes == [41] * 15
+
+
+def test_copies_fill_a_first_generation_that_hardly_any_draw_fits():
+    settings = {"init": gp.Uniform(31), "max_depth": 6, "population_size": 3000, "max_generations": 0}
+    population = gp.evolve(SEXTIC, random_state=0, **settings).population
+    assert len(set(population)) < len(population) == 3000
+    assert {(program.length, program.depth) for program in population} == {(31, 6)}
+
+
 def test_random_search_does_not_learn():
     means = gp.evolve(ANT, search="random", init="uniform", max_generations=20, random_state=0).history["mean_hits"]
     assert means == pytest.approx(gp.census(ANT, 15, samples=20_000, random_state=0).mean(), rel=0.3)
@@ -79,6 +104,25 @@ def test_bloat_controls_keep_programs_shorter(control):
         return gp.repeat(SEXTIC, 5, random_state=0, stop_when_solved=False, **settings).median("mean_length")[-1]
 
     assert length(bloat_control=control) < 0.8 * length()
+
+
+def test_parsimony_without_a_coefficient_suits_any_scale_of_fitness():
+    def lengths(scale, control):
+        problem = gp.Problem(COUNTING, lambda program: scale * abs(program() - 30))
+        run = gp.evolve(problem, population_size=100, max_generations=15, bloat_control=control, random_state=0)
+        return run.history["mean_length"].tolist()
+
+    assert lengths(2**-20, "parsimony") == lengths(2**20, "parsimony") != lengths(1, None)
+    assert lengths(2**-20, gp.Parsimony(0.001))[-1] < 5 < lengths(1, gp.Parsimony(0.001))[-1]
+    runs = gp.repeat(SEXTIC, 5, bloat_control="parsimony", random_state=0)
+    lone_constant = np.abs(SEXTIC.y - np.median(SEXTIC.y)).mean()
+    assert runs.median("best_fitness")[-1] < 0.8 * lone_constant
+
+
+def test_only_the_first_side_of_a_coevolution_is_seeded():
+    settings = {"seeds": "-1", "seeding": "copies", "population_size": 10, "max_generations": 0, "random_state": 0}
+    first, second = gp.coevolve(lambda a, b: a() - b(), COUNTING, COUNTING, **settings)
+    assert len(set(first.population)) == 1 < len(set(second.population))
 
 
 def test_coevolution_is_an_arms_race():
@@ -145,6 +189,16 @@ def test_nan_is_the_worst_fitness_and_a_target_ends_the_run():
         ({"crossover_rate": 0.9, "mutation_rate": 0.5}, "more than 1"),
         ({"selection": "lexicase"}, "return gp.Score"),
         ({"selection": "lexicase", "bloat_control": "parsimony"}, "would do nothing"),
+        ({"search": "nsga2", "elitism": 2}, "elitism would do nothing"),
+        ({"search": "hill_climbing", "elitism": 2, "selection": "tournament"}, "elitism and selection would do"),
+        ({"search": "annealing", "crossover": "subtree", "marker_levels": 2}, "crossover and marker_levels would do"),
+        ({"search": "annealing", "mutation_rate": 0.3}, "mutation_rate would do nothing"),
+        ({"search": "random", "selection": "proportionate"}, "selection would do nothing"),
+        ({"search": "random", "mutation": "hoist"}, "mutation would do nothing"),
+        ({"crossover": None, "marker_levels": 2}, "marker_levels would do nothing"),
+        ({"crossover_rate": 1, "mutation": "hoist"}, "mutation would do nothing"),
+        ({"seeding": "copies"}, "there are no seeds"),
+        ({"seeds": "1", "seeding": "copies", "init": "grow"}, "init would do nothing"),
         ({"init": gp.Full(2, 40)}, "too large"),
         ({"init": gp.Uniform(4)}, "no program"),
         ({"init": gp.Full(5, 5), "max_length": 9}, "no program within"),

@@ -11,6 +11,7 @@ import numpy as np
 
 from parsimon._core import gp as core
 from parsimon._core import thread_count
+from parsimon.gp._idle import refuse_idle
 from parsimon.gp._recipe import Recipe
 from parsimon.gp.problem import BaseProblem, Source
 from parsimon.gp.run import Run
@@ -53,6 +54,7 @@ class Session:
                 if (stored := core.Evolution.load(checkpoint)) is not None:
                     self._take_up(stored, same_seed=random_state is not None or resume is not None, same_seeds=True)
         self.engine = core.Engine(problem, recipe, self.evolution, thread_count(n_jobs), checkpoint)
+        refuse_idle(settings, self._definition, has_seeds=bool(self.evolution.seeds))
 
     def _take_up(self, stored: bytes, same_seed: bool, same_seeds: bool) -> None:
         definition = json.loads(core.Evolution.definition_in(stored))

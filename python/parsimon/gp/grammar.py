@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 from dataclasses import KW_ONLY, dataclass
 from itertools import islice
 from numbers import Integral
-from typing import Any, Self
+from types import FunctionType
+from typing import Any, Self, SupportsIndex
 
 from parsimon._core import gp as core
 
@@ -34,6 +35,20 @@ class Function:
     name: str | None = None
     lazy: bool = False
     weight: float = 1.0
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        reduced: Any = super().__reduce_ex__(protocol)
+        if not (isinstance(self.function, FunctionType) and "<" in self.function.__qualname__):
+            return reduced
+
+        # `copy` and cloudpickle take any function, so raising here would be wrong. `pickle` alone fails, on this one
+        # before it reaches the user's, and quotes its name.
+        def rebuild(*arguments: Any) -> Any:
+            return reduced[0](*arguments)
+
+        name = self.name or self.function.__name__
+        rebuild.__qualname__ = f"primitive `{name}` (a lambda or inner function; define it at the top of a module)"
+        return rebuild, *reduced[1:]
 
 
 @dataclass(frozen=True)
@@ -139,7 +154,7 @@ class Grammar:
         return grammar
 
     def parse(self, text: str) -> core.Program:
-        """Reads nested calls, such as `add(x, 1.5)`."""
+        """Reads nested calls, such as `add(x, 1.5)`, or a sentence of a grammar from BNF."""
         return core.Program(self, text)
 
     @property
@@ -157,6 +172,14 @@ def _identity(value: Any) -> Any:
     return value
 
 
+def _argument_types(name: str, inputs: Any) -> Sequence[Hashable]:
+    if isinstance(inputs, Integral) and 0 <= int(inputs) <= MAX_ARITY:
+        return [None] * int(inputs)
+    if isinstance(inputs, Collection) and not isinstance(inputs, str) and len(inputs) <= MAX_ARITY:
+        return list(inputs)
+    raise ValueError(f"the inputs of `{name}` must be a list of types, or a whole number from 0 to {MAX_ARITY}")
+
+
 def _entry(place: int, primitive: Primitive, types: dict[Hashable, int], inputs: list[str]) -> dict[str, Any]:
     """Describes a primitive to the core, and numbers the types that are new."""
     arguments: Sequence[Hashable] = ()
@@ -166,10 +189,7 @@ def _entry(place: int, primitive: Primitive, types: dict[Hashable, int], inputs:
             name = primitive.name or getattr(function, "__name__", "<lambda>")
             if name == "<lambda>" or not (function is None or callable(function)):
                 raise ValueError(f"primitive {place} needs a callable with a name; give a lambda one with name=")
-            count = arity if isinstance(arity, int) else len(arity)
-            if isinstance(arity, str) or not 0 <= count <= MAX_ARITY:
-                raise ValueError(f"the inputs of `{name}` must be a list of types, or a number from 0 to {MAX_ARITY}")
-            arguments = [None] * arity if isinstance(arity, int) else arity
+            arguments = _argument_types(name, arity)
             kind, payload = "none" if function is None else "lazy" if primitive.lazy else "function", function
         case Input(name):
             kind, payload = "input", inputs.index(name.partition("#")[0] if name not in inputs else name)

@@ -216,9 +216,13 @@ class DynamicLimit(BloatControl):
 
 
 class Parsimony(BloatControl):
-    """Selection adds `coefficient` to the error for each node."""
+    """Selection adds `coefficient` to the error for each node.
 
-    coefficient: float = 0.001
+    Without one, it follows the scale of each generation: 1/200 of the gap from the best error to the one a tenth of
+    the way down the distinct errors.
+    """
+
+    coefficient: float | None = None
 
 
 class Lexicographic(BloatControl):

@@ -27,7 +27,7 @@ class BaseProblem:
     _scorer: core.Problem
 
     def parse(self, program: Source) -> core.Program:
-        """Reads nested calls, such as `prog2(move, left)`."""
+        """Reads nested calls, such as `prog2(move, left)`, or a sentence of a grammar from BNF."""
         if not isinstance(program, core.Program | str):
             raise TypeError(f"a program is a Program or its text, not {type(program).__name__}")
         return core.Program(self, str(program))

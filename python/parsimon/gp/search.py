@@ -97,9 +97,11 @@ def coevolve(
     sides = [_Side(game, 1)] if rival is None else [_Side(game, 1), _Side(lambda own, other: game(other, own), -1)]
     rng, opponents = np.random.default_rng(seed_from(random_state)), whole_number(opponents, "opponents", 1)
     seeds = settings.pop("seeds", ())
+    unseeded = {name: value for name, value in settings.items() if name != "seeding"}
+    starts = [(grammar, settings, seeds), (rival or grammar, unseeded, ())]
     sessions = [
-        Session(Problem(language, side.score, maximize=True, noisy=True), settings, own, rng, 1)
-        for side, language, own in zip(sides, [grammar, rival or grammar], [seeds, ()], strict=False)
+        Session(Problem(language, side.score, maximize=True, noisy=True), own_settings, own_seeds, rng, 1)
+        for side, (language, own_settings, own_seeds) in zip(sides, starts, strict=False)
     ]
     opponents = min(opponents, settings.get("population_size", Recipe.population_size))
     with _keeping(lambda: tuple(session.run() for session in sessions if session.evolution.is_scored)):

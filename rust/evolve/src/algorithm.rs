@@ -14,6 +14,8 @@ use crate::{
 const ATTEMPTS: usize = 8;
 /// Times that a generation may breed, to make up for children that the gates refuse.
 const ROUNDS: usize = 64;
+/// Further slots that [`Algorithm::top_up`] may spend.
+const TOP_UP_SLOTS: usize = 2000;
 
 type Crew<P> = Workers<(<P as Problem>::Workspace, Scratch)>;
 
@@ -36,6 +38,8 @@ pub struct Algorithm<P: Problem> {
 #[derive(Default)]
 pub(crate) struct Brood {
     viable: usize,
+    /// The slots that have been bred, in all rounds.
+    slots: usize,
     evaluations: u64,
 }
 
@@ -71,20 +75,53 @@ impl<P: Problem> Algorithm<P> {
         }
         self.gates.iter_mut().for_each(|gate| gate.begin(&run.population));
 
-        let (mut storage, mut brood) = (std::mem::take(&mut self.spare), Brood::default());
-        let (mut first_slot, mut wanted) = (0, self.population_size.max(immigrants.len()));
-        storage.resize_with(storage.len().max(wanted), Individual::default);
-        let outcome = (0..ROUNDS).try_for_each(|_| {
+        let (mut brood, mut wanted) = (Brood::default(), self.population_size.max(immigrants.len()));
+        self.spare.resize_with(self.spare.len().max(wanted), Individual::default);
+        for _ in 0..ROUNDS {
             if wanted > 0 {
-                let children = &mut storage[brood.viable..][..wanted];
-                self.breed(problem, run, workers, immigrants, (first_slot, children), stop)?;
-                first_slot += wanted;
-                wanted = self.examine(problem, run, workers, (&mut brood, children), stop)?;
+                wanted = self.round(problem, run, workers, immigrants, (&mut brood, wanted), stop)?;
             }
-            Ok(())
-        });
+        }
+        Ok(brood)
+    }
+
+    /// Brings a first generation to its full size, where the limits refuse most draws: by drawing on, and at last
+    /// with copies. There is none if no draw fits.
+    pub(crate) fn top_up(
+        &mut self,
+        problem: &P,
+        run: &mut Run,
+        workers: &mut Crew<P>,
+        mut brood: Brood,
+        stop: Poll,
+    ) -> Result<Option<Brood>, Interrupted> {
+        let (size, last_slot) = (self.population_size, brood.slots + TOP_UP_SLOTS);
+        while brood.viable < size && brood.slots < last_slot {
+            let wanted = size - brood.viable;
+            self.round(problem, run, workers, &[], (&mut brood, wanted), stop)?;
+        }
+        let (drawn, gaps) = self.spare[..size].split_at_mut(brood.viable);
+        gaps.iter_mut().zip(drawn.iter().cycle()).for_each(|(gap, child)| gap.copy(child));
+        Ok((brood.viable > 0).then_some(Brood { viable: size, ..brood }))
+    }
+
+    /// Breeds `wanted` more children for `brood`, and counts those that should be bred again.
+    fn round(
+        &mut self,
+        problem: &P,
+        run: &mut Run,
+        workers: &mut Crew<P>,
+        immigrants: &[Tree],
+        (brood, wanted): (&mut Brood, usize),
+        stop: Poll,
+    ) -> Result<usize, Interrupted> {
+        let mut storage = std::mem::take(&mut self.spare);
+        let children = &mut storage[brood.viable..][..wanted];
+        let bred = self.breed(problem, run, workers, immigrants, (brood.slots, children), stop);
+        brood.slots += wanted;
+        let outcome = bred.and_then(|()| self.examine(problem, run, workers, (brood, children), stop));
         self.spare = storage;
-        outcome.map(|()| brood)
+        outcome
     }
 
     /// Ends the generation.

@@ -94,6 +94,7 @@ impl Engine {
             }
             return Ok(false);
         };
+        let broods = broods.ok_or(Error::NothingFits)?;
         for ((algorithm, deme), brood) in self.algorithms.iter_mut().zip(&mut evolution.demes).zip(broods) {
             algorithm.settle(&mut deme.run, brood);
             deme.memories = algorithm.memories();
@@ -103,7 +104,8 @@ impl Engine {
     }
 
     /// Every deme's children, so that either all demes move on or none does.
-    fn raise(&mut self, demes: &mut [Deme], stop: Poll) -> Result<Vec<Brood>, Interrupted> {
+    /// There are none if no program fits the limits.
+    fn raise(&mut self, demes: &mut [Deme], stop: Poll) -> Result<Option<Vec<Brood>>, Interrupted> {
         let Self { problem, recipe, algorithms, workers, .. } = self;
         let mut stop = || problem.has_failed() || stop();
         let raise = |(algorithm, Deme { run, memories }): (&mut Algorithm<AnyProblem>, &mut Deme)| {
@@ -112,7 +114,11 @@ impl Engine {
                 let shape = (sharing.radius.0, sharing.alpha.0);
                 measure_kinship(&mut run.population, sharing.distance, shape, workers, &mut stop)?;
             }
-            algorithm.raise(problem, run, workers, &[], &mut stop)
+            let brood = algorithm.raise(problem, run, workers, &[], &mut stop)?;
+            match run.population.is_empty() {
+                true => algorithm.top_up(problem, run, workers, brood, &mut stop),
+                false => Ok(Some(brood)),
+            }
         };
         algorithms.iter_mut().zip(demes).map(raise).collect()
     }

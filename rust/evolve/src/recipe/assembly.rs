@@ -152,7 +152,9 @@ impl Assembly<'_> {
         let (mut pressures, mut covariant) = (Vec::new(), None);
         for &control in bloat_control {
             match control {
-                BloatControl::Parsimony { coefficient } => pressures.push(Pressure::Parsimony(coefficient.0)),
+                BloatControl::Parsimony { coefficient } => {
+                    pressures.push(coefficient.map_or(Pressure::ScaledParsimony, |it| Pressure::Parsimony(it.0)));
+                }
                 BloatControl::Covariant {} => covariant = Some(Pressure::Covariant),
                 BloatControl::DoubleTournament { pressure } => {
                     rule = Box::new(select::DoubleTournament { qualifier: rule, pressure: pressure.0 });

@@ -166,7 +166,7 @@ pub enum Mutation {
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub enum BloatControl {
     DynamicLimit { start: Whole, measure: Size, heavy: bool },
-    Parsimony { coefficient: Real },
+    Parsimony { coefficient: Option<Real> },
     Lexicographic {},
     DoubleTournament { pressure: Real<1, 2> },
     Covariant {},

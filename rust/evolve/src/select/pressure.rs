@@ -3,10 +3,15 @@
 use super::Selection;
 use crate::{Individual, Rng};
 
+/// Under scaled parsimony, this many nodes cost as much as the [`spread`].
+const NODES_PER_SPREAD: f64 = 200.0;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pressure {
     /// Adds this much for each node.
     Parsimony(f64),
+    /// Parsimony whose coefficient follows the spread of the costs, and so has no unit.
+    ScaledParsimony,
     /// Takes away `c` for each node, where `c = Cov(length, cost) / Var(length)` (Poli and McPhee 2008).
     /// Cost and length are then uncorrelated, so proportionate selection holds the mean length.
     Covariant,
@@ -35,6 +40,9 @@ impl Selection for Pressed {
             self.buffer.clear();
             match pressure {
                 Pressure::Parsimony(coefficient) => charge(population, coefficient),
+                Pressure::ScaledParsimony => {
+                    charge(population, spread(population, &mut self.buffer) / NODES_PER_SPREAD)
+                }
                 Pressure::Covariant => decorrelate(population, &mut self.buffer),
                 Pressure::Sharing => population.iter_mut().for_each(share),
                 Pressure::Adjusted => {
@@ -53,6 +61,15 @@ impl Selection for Pressed {
 
 fn charge(population: &mut [Individual], per_node: f64) {
     population.iter_mut().for_each(|member| member.cost += per_node * member.tree.len() as f64);
+}
+
+/// From the best cost to the one a tenth of the way down the distinct ones: the range in which parents compete.
+/// If all are equal, any positive number will do.
+fn spread(population: &[Individual], costs: &mut Vec<f64>) -> f64 {
+    costs.extend(population.iter().map(|member| member.cost).filter(|cost| cost.is_finite()));
+    costs.sort_unstable_by(f64::total_cmp);
+    costs.dedup();
+    costs.get((costs.len() / 10).max(1)).map_or(1.0, |cost| (cost - costs[0]).min(f64::MAX))
 }
 
 fn decorrelate(population: &mut [Individual], costs: &mut Vec<f64>) {
