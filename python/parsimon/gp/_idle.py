@@ -7,7 +7,7 @@ CROSSING = ("crossover", "crossover_rate", "marker_levels")
 
 
 def refuse_idle(given: Mapping[str, Any], recipe: Mapping[str, Any], has_seeds: bool) -> None:
-    """`recipe` is the description that the core has accepted. A setting may always be switched off."""
+    """`recipe` is the description that the core has accepted. An idle setting may be given as None or 0."""
     (search,) = recipe["search"]
     climbs, is_random = search in ("HillClimbing", "Annealing"), search == "RandomSearch"
     mutates_seeds = has_seeds and recipe["seeding"]["mutate"]
