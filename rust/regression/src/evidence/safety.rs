@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use parsimon_evolve::stream;
-use parsimon_numeric::{Bounds, Interval, LossKind, Machine, Op, Sample, Token};
-use parsimon_tree::Node;
+use parsimon_numeric::{Bounds, Interval, LossKind, Machine, Op, Sample, Token, variables};
+use parsimon_tree::{Node, subtree};
 use rand::RngExt;
 
 use crate::algebra::terms;
@@ -128,7 +128,8 @@ impl Safety {
     }
 
     /// A wave with many cycles across the data can pass through any few points, as a hash of its argument would.
-    /// Huge terms that cancel need many digits, and mean nothing.
+    /// Huge terms that cancel need many digits, and mean nothing. A power of a column that is counted from a far origin
+    /// stands in for any gentle curve.
     fn flaws(&self, formula: &[Node], intervals: &[Interval]) -> f64 {
         let waves = formula
             .iter()
@@ -138,6 +139,15 @@ impl Safety {
         let large = 20.0 * self.target.high.max(-self.target.low).max(1e-30);
         let sizes = terms(formula).map(|term| intervals[term].low.max(-intervals[term].high) / large);
         let excess = |ratio: f64| if ratio > 1.0 { ratio.ln().min(100.0) } else { 0.0 };
-        3.0 * cycles.map(excess).sum::<f64>() + 2.0 * sizes.map(excess).sum::<f64>()
+        let is_far_power = |&base: &usize| {
+            let (line, Interval { low, high }) = (subtree(formula, base), intervals[base]);
+            Token::of(&formula[base - 1]) == Token::Call(Op::Pow)
+                && matches!(Token::of(&line[0]), Token::Call(Op::Add | Op::Sub))
+                && intervals[base].width() < low.max(-high)
+                && is_linear(line)
+                && variables(line).count() == 1
+        };
+        let far_powers = (1..formula.len()).filter(is_far_power).count() as f64;
+        3.0 * cycles.map(excess).sum::<f64>() + 2.0 * (sizes.map(excess).sum::<f64>() + far_powers)
     }
 }

@@ -6,6 +6,7 @@ mod outliers;
 mod polish;
 mod regroup;
 mod round;
+mod scatter;
 mod tidy;
 mod whole;
 
@@ -68,7 +69,8 @@ pub fn finish(
     // A formula with a constant for every row fits anything, and so does a lone column on two rows.
     formulas.retain(|formula| constants(formula).count().max(2) < table.rows());
     let read: Vec<Tree> = formulas.iter().chain(fallback).cloned().collect();
-    let reference = Reference::new(table, problem, &read, loss);
+    let mut reference = Reference::new(table, problem, &read, loss);
+    reference.scatter = Finisher::new(&reference, &mut crew.local().0).scatter(&formulas);
     let plainest = reference.plainest(fallback);
 
     let mut drafts: Vec<Option<Draft>> = vec![None; formulas.len()];

@@ -7,6 +7,7 @@ use parsimon_numeric::{Interval, Loss, Machine, Token, constants};
 use parsimon_tree::{Node, Tree};
 
 use super::outliers::relief;
+use super::scatter::Scatter;
 use crate::algebra::{Algebra, Part, Style};
 use crate::evidence::safety::{Hazards, doubt};
 use crate::knowledge::Shape;
@@ -28,6 +29,8 @@ pub struct Reference<'a, 'data> {
     centred: Option<Data<f64>>,
     /// In the user's units, as it is reported.
     pub loss: Loss,
+    /// The noise that formulas are compared under, if it is not that of the loss.
+    pub scatter: Option<Scatter>,
 }
 
 impl<'a, 'data> Reference<'a, 'data> {
@@ -40,6 +43,7 @@ impl<'a, 'data> Reference<'a, 'data> {
             shape: table.shape(Scaling::User, problem.vocabulary, problem.settings.max_length),
             centred: table.is_centred().then(|| table.data_for(formulas, table.rows(), &loss, Scaling::Search)),
             loss,
+            scatter: None,
             data,
         }
     }
@@ -82,10 +86,13 @@ impl<'a, 'data> Reference<'a, 'data> {
 
     fn description_length(&self, formula: &[Node], error: f64, hazards: Hazards, machine: &mut Machine<f64>) -> f64 {
         let evidence = self.evidence();
+        let (error, relief) = match &self.scatter {
+            Some(scatter) => (scatter.error(formula, &self.data.sample, machine), 0.0),
+            None => (error, relief(formula, &self.data, machine) * evidence / self.data.sample.rows() as f64),
+        };
         let share = self.data.likelihood.share(error);
         let length = formula.len() as f64 + self.problem.prior.costs.extra_length(formula);
         let bulk = doubt(share) * evidence * NODE_PRICE * (length - READABLE as f64).max(0.0);
-        let relief = relief(formula, &self.data, machine) * evidence / self.data.sample.rows() as f64;
         self.problem.description(formula).length(share, evidence) + hazards.cost(share, evidence) - relief + bulk
     }
 }
