@@ -11,18 +11,18 @@ import numpy as np
 
 with atheris.instrument_imports(include=["parsimon"]):
     from parsimon import Front
-    from parsimon._export import stored
+    from parsimon.front import read_model
 
 ODD_VALUES = [None, True, 0, -1, 2, 10**400, 0.0, -1e308, float("nan"), "", "x0", "a", "\ud800", [], [[]], {}, [1, 2]]
 
 
 def check(data):
     try:
-        model = stored.loads(data)
+        model = read_model(data)
     except ValueError:
         return
     text = model.to_json()
-    assert stored.loads(text).to_json() == text
+    assert read_model(text).to_json() == text
     str(model)
     formula = model[model.chosen] if isinstance(model, Front) else model
     columns = {name: np.ones(2) for name in formula._schema.columns or formula.variables}

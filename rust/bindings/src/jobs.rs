@@ -26,15 +26,18 @@ impl FromPyObject<'_, '_> for Jobs {
 }
 
 impl Jobs {
-    /// Counting the cores that the process may use, given its affinity and any container's quota, takes microseconds.
-    pub fn threads(self) -> usize {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from) as i64;
-        (if self.0 > 0 { self.0 } else { (cores() + 1 + self.0).max(1) }) as usize
+    pub fn threads(self, cores: usize) -> usize {
+        (if self.0 > 0 { self.0 } else { (cores as i64 + 1 + self.0).max(1) }) as usize
     }
+}
+
+/// Those that the process may use, given its affinity and any container's quota.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// The threads that `n_jobs` asks for.
 #[pyfunction]
 pub fn thread_count(n_jobs: Jobs) -> usize {
-    n_jobs.threads()
+    n_jobs.threads(cores())
 }

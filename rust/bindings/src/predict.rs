@@ -1,5 +1,6 @@
 //! A formula's values and derivatives, from NumPy's arrays to new ones.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,7 @@ use pyo3::sync::PyOnceLock;
 
 use crate::arrays::{Table, Vector};
 use crate::expression::Expression;
-use crate::jobs::Jobs;
+use crate::jobs::{Jobs, cores};
 use crate::value_error;
 
 /// The fewest rows that a thread takes at once. So many are predicted without releasing the GIL.
@@ -20,6 +21,8 @@ const PIECE: usize = 4096;
 const FIRST_PIECE: usize = PIECE / 2;
 /// Less work does not pay for starting a thread.
 const WORK_A_THREAD: Duration = Duration::from_micros(100);
+/// Counting them takes as long as predicting 100,000 rows.
+static CORES: LazyLock<usize> = LazyLock::new(cores);
 
 /// The values, and whether they and the columns that were read are all finite.
 type Predictions<'py> = (Bound<'py, PyArray1<f64>>, bool);
@@ -78,8 +81,8 @@ fn share_out(predictor: &Predictor, columns: &[Column], values: &mut [f64], n_jo
     let ((first, rest), start) = (values.split_at_mut(head), Instant::now());
     let is_finite = AtomicBool::new(predictor.predict(columns, 0, first));
     let worth = (start.elapsed().div_duration_f64(WORK_A_THREAD) * (rest.len() / head) as f64) as usize;
-    let threads = if worth > 1 { worth.min(n_jobs.threads()) } else { 1 };
-    let share = rest.len().div_ceil(8 * threads).next_multiple_of(PIECE);
+    let threads = if worth > 1 { worth.min(n_jobs.threads(*CORES)) } else { 1 };
+    let share = rest.len().div_ceil(16 * threads).next_multiple_of(PIECE);
     let pieces = (head..).step_by(share).zip(rest.chunks_mut(share));
     Workers::<()>::new(threads).map_err(value_error)?.for_each(pieces, |(start, values), ()| {
         is_finite.fetch_and(predictor.predict(columns, start, values), Relaxed);

@@ -17,7 +17,7 @@ impl<'a> Groups<'a> {
     pub fn of_equals(cells: impl Iterator<Item = Cow<'a, str>>) -> Self {
         let (mut groups, mut known) = (Self::default(), HashMap::default());
         for cell in cells {
-            let code = *known.entry(cell).or_insert_with_key(|cell| groups.open(cell));
+            let code = *known.entry(cell).or_insert_with_key(|cell| groups.open(cell.clone()));
             groups.codes.push(code);
         }
         groups
@@ -35,14 +35,14 @@ impl<'a> Groups<'a> {
                 if is_masked { b'1' } else { byte }
             }));
             let code = known.get(&shape).copied();
-            let code = code.unwrap_or_else(|| *known.entry(shape.clone()).or_insert(groups.open(&cell)));
+            let code = code.unwrap_or_else(|| *known.entry(shape.clone()).or_insert(groups.open(cell)));
             groups.codes.push(code);
         }
         groups
     }
 
-    fn open(&mut self, example: &Cow<'a, str>) -> usize {
-        self.examples.push(example.clone());
+    fn open(&mut self, example: Cow<'a, str>) -> usize {
+        self.examples.push(example);
         self.examples.len() - 1
     }
 }

@@ -14,6 +14,8 @@ use crate::{Columns, Definitions, Machine, Op, Sample, Token, columns_of, compac
 
 /// Rows that are run at once: enough to hide the cost of starting the kernel, and few enough for the nearest cache.
 const TILE: usize = 1024;
+/// With no copies to keep in that cache, longer runs stream faster.
+const TILE_IN_PLACE: usize = 8 * TILE;
 
 /// A formula that is compiled once, for any number of calls and threads.
 pub struct Predictor {
@@ -51,22 +53,29 @@ impl Predictor {
     }
 
     /// Writes the values of the rows that begin at `start`, and tells whether they and their inputs are all finite.
-    pub fn predict(&self, columns: &[Column], start: usize, predictions: &mut [f64]) -> bool {
+    pub fn predict(&self, columns: &[Column], mut start: usize, predictions: &mut [f64]) -> bool {
+        let is_contiguous = columns.iter().all(|column| column.as_slice().is_some());
+        let (whole, rest) = predictions.split_at_mut(if is_contiguous { predictions.len() / TILE * TILE } else { 0 });
+        let mut is_finite = true;
         WORKSPACE.with_borrow_mut(|workspace| {
-            let tiles = (start..).step_by(TILE).zip(predictions.chunks_mut(TILE));
-            tiles.fold(true, |finite, (start, tile)| finite & self.predict_tile(columns, start, tile, workspace))
-        })
+            for tile in whole.chunks_mut(TILE_IN_PLACE).chain(rest.chunks_mut(TILE)) {
+                is_finite &= self.predict_tile(columns, start, tile, workspace);
+                start += tile.len();
+            }
+        });
+        is_finite
     }
 
     fn predict_tile(&self, columns: &[Column], start: usize, tile: &mut [f64], workspace: &mut Workspace) -> bool {
         let Workspace { scratch, copies, values } = workspace;
         let (rows, padded) = (tile.len(), tile.len().next_multiple_of(ROW_STEP));
         let in_place = |place: usize| columns[place].as_slice()?.get(start..start + padded).filter(|_| rows == padded);
-        copies.reshape(columns.len(), rows);
+        copies.reshape(columns.len(), rows.min(TILE));
         for place in (0..columns.len()).filter(|&place| in_place(place).is_none()) {
             copies.fill(place, |copy| columns[place].read(start, copy));
         }
-        let inputs: Vec<_> = (0..columns.len()).map(|place| in_place(place).unwrap_or(copies.padded(place))).collect();
+        let inputs: Vec<_> =
+            (0..columns.len()).map(|place| in_place(place).unwrap_or_else(|| copies.padded(place))).collect();
         let output = if rows == padded { &mut *tile } else { resized(values, padded) };
         kernel::run_on_slices(&self.tape, &inputs, scratch, output);
         let is_finite = all_finite(output) && self.hidden.iter().all(|&place| all_finite(inputs[place]));

@@ -78,7 +78,9 @@ fn start<T: Real>(
 
 #[inline(always)]
 pub(super) fn interpret<S: Simd, T: Real>(simd: S, Job { tape, rows, mut banks, slices }: Job<T>) {
-    let (tile, lanes) = (TILE_BYTES / size_of::<T>(), T::Native::<S>::LEN);
+    // Without registers there is nothing to keep in the cache, and one long loop streams faster.
+    let tile = if tape.registers == 0 { rows.max(1) } else { TILE_BYTES / size_of::<T>() };
+    let lanes = T::Native::<S>::LEN;
     for start in (0..rows).step_by(tile) {
         let rows = tile.min(rows - start);
         for instruction in &tape.code {
