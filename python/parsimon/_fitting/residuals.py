@@ -122,7 +122,10 @@ class Linearisation:
     strengths: Vector
     residuals: Vector
     """The part of the residuals along each direction."""
-    undetermined: NDArray[np.bool_]
+    misfit: float
+    """The root of the sum of squares of all the residuals."""
+    flat: Vector
+    """A row for each direction that changes nothing."""
 
     @classmethod
     def at(
@@ -138,13 +141,20 @@ class Linearisation:
             factors = [np.asarray(np.linalg.qr(stacked(observations.take(rows)), "r")) for rows in blocks(count)]
         # The zeros make sure of a direction for each constant, however few the rows.
         factor = _finite(np.vstack([*factors, np.zeros((factors[0].shape[1],) * 2)]))
-        factor[:, list(fixed)] = 0
-        sizes = np.where(factor.any(axis=0), np.abs(factor).max(axis=0), 1)[:-1]
-        left, strengths, right = np.linalg.svd(factor[:, :-1] / sizes, full_matrices=False)
-        is_firm = strengths > _RANK_TOLERANCE * strengths.max(initial=0)
-        undetermined = (np.abs(right[~is_firm]) > 1e-6).any(axis=0)
-        undetermined[list(fixed)], right[:, list(fixed)] = False, 0
-        return cls((right[is_firm] / sizes).T, strengths[is_firm], factor[:, -1] @ left[:, is_firm], undetermined)
+        is_free = np.ones(factor.shape[1] - 1)
+        is_free[list(fixed)] = 0
+        jacobian, residuals = factor[:, :-1] * is_free, factor[:, -1]
+        sizes = np.abs(jacobian).max(axis=0)
+        sizes[sizes == 0] = 1
+        left, strengths, right = np.linalg.svd(jacobian / sizes, full_matrices=False)
+        rank, right = np.count_nonzero(strengths > _RANK_TOLERANCE * strengths[:1]), right * is_free
+        along = residuals @ left[:, :rank]
+        return cls((right[:rank] / sizes).T, strengths[:rank], along, float(norm(residuals)), right[rank:])
+
+    @property
+    def undetermined(self) -> NDArray[np.bool_]:
+        """For each constant, whether the data leave it open."""
+        return np.asarray((np.abs(self.flat) > 1e-6).any(axis=0))
 
 
 def _finite(values: Vector) -> Vector:

@@ -75,17 +75,17 @@ class Fit:
 
     def _descend(self, start: _core.Expression) -> _core.Expression | None:
         """The core is quick and solves linear constants exactly, but cannot tie a parameter that appears twice."""
-        if not np.isfinite(self.observations.misfit(start)):
-            return None
         if self._has_ties():
-            return self._refine(start, damping=0.01)[0]
-        return _descend(start, self.observations, "relative" if self.observations.is_relative else "squared")[0]
+            return self._refine(start, damping=0.01)[0] if np.isfinite(self.observations.misfit(start)) else None
+        found = _descend(start, self.observations, "relative" if self.observations.is_relative else "squared")
+        # The core also fails where the squares overflow, and `_refine` does not.
+        return found[0] if np.isfinite(found[1]) or np.isfinite(self.observations.misfit(start)) else None
 
     def _refine(self, best: _core.Expression, damping: float) -> tuple[_core.Expression, float]:
         """Levenberg-Marquardt to full precision. With the misfit."""
         places = ties(self.labels) if self.labels else slice(None)
-        misfit, rounding = self.observations.misfit(best), _EPSILON * self.observations.size()
         linear = Linearisation.at(best, self.labels, self.observations)
+        misfit, rounding = linear.misfit, _EPSILON * self.observations.size()
         for _ in range(_STEPS):
             explained = linear.residuals * linear.strengths**2 / (linear.strengths**2 + damping)
             if not norm(explained) > np.sqrt(_TOLERANCE) * misfit + rounding:
