@@ -30,7 +30,7 @@ CURVE = "3.1*exp(-x0/x1)*sin(2.2*x2) + 0.5*x3"
 def best(action):
     """The least of up to nine times, within about a second."""
     first = timeit.timeit(action, number=1)
-    number = max(1, int(0.002 / first))
+    number = 1 if first > 0.02 else max(1, int(0.02 / timeit.timeit(action, number=1)))
     return min(
         [first, *(total / number for total in timeit.repeat(action, number=number, repeat=min(8, int(1 / first))))]
     )
@@ -38,7 +38,7 @@ def best(action):
 
 def report(name, ours, theirs):
     ours, theirs = (each if isinstance(each, float) else best(each) for each in (ours, theirs))
-    print(f"  {name:64}{1e3 * ours:11.3f} ms {1e3 * theirs:11.3f} ms {theirs / ours:8.2f}", flush=True)
+    print(f"  {name:72}{1e3 * ours:11.4f} ms {1e3 * theirs:11.4f} ms {theirs / ours:8.2f}", flush=True)
 
 
 def exported(formula):
@@ -112,7 +112,7 @@ def shapes():
 def formulas():
     """`Formula` and `score`, beside the exported NumPy code, SciPy's `curve_fit` and SymPy."""
     curve = Formula.parse(CURVE)
-    for rows, columns in [(20, 5), (20, 500), (MILLION, 5), (100_000, 500)]:
+    for rows, columns in [(20, 5), (20, 500), (30_000, 5), (MILLION, 5), (100_000, 500)]:
         X = RNG.uniform(1, 2, (rows, columns))
         for formula in Formula.parse("x0*x1"), curve:
             for kind, table in ("array", X), ("frame", pd.DataFrame(X).add_prefix("x")):
@@ -163,27 +163,36 @@ def estimators():
 
 
 def command():
-    """The command line, beside a Python process that imports pandas and only reads the table, or copies it."""
+    """The command line, beside a script that reads the table with pandas, and then copies it or starts Operon on it."""
 
     def python(*arguments):
         return partial(subprocess.run, [sys.executable, *map(str, arguments)], check=True, capture_output=True)
 
     report("import parsimon", python("-c", "import parsimon"), python("-c", "import pandas"))
     report("parsimon --help", python("-m", "parsimon", "--help"), python("-c", "import pandas"))
-    frame = pd.DataFrame(RNG.uniform(1, 2, (MILLION, 3)), columns=["mass", "other mass", "distance"])
-    frame["force"] = 6.674e-11 * frame["mass"] * frame["other mass"] / frame["distance"] ** 2
+    plain = pd.DataFrame(RNG.uniform(1, 2, (MILLION, 3)), columns=["mass", "other mass", "distance"])
+    plain["force"] = 6.674e-11 * plain["mass"] * plain["other mass"] / plain["distance"] ** 2
+    mixed = plain.assign(lab=RNG.choice(["north", "south"], MILLION), time=pd.date_range("2020", None, MILLION, "7s"))
+    wide = pd.DataFrame(RNG.normal(size=(20_000, 500)).round(5)).add_prefix("c").eval("force = c1*c2")
+    files = {
+        "20 rows": (plain[:20], {}),
+        "a million rows": (plain, {}),
+        "the same with decimal commas": (plain, {"sep": ";", "decimal": ","}),
+        "the same with categories and times": (mixed, {}),
+        "20,000 rows of 500 columns": (wide, {}),
+    }
+    operon = "from pyoperon.sklearn import SymbolicRegressor as S; y = table.pop('force')"
+    operon += "; S(generations=1, n_threads=2).fit(table.select_dtypes('number').to_numpy(), y)"
     with tempfile.TemporaryDirectory() as folder:
         table, model = Path(folder, "table.csv"), Path(folder, "model.json")
-        read = f"import pandas, sys; table = pandas.read_csv({str(table)!r})"
-        for rows in 20, MILLION:
-            frame[:rows].to_csv(table, index=False)
-            fit = python("-m", "parsimon", "fit", table, "--target", "force", "--output", model)
-            report(f"fit Newton's law, {rows:,} rows", fit, python("-c", read))
-            report(
-                f"predict, {rows:,} rows",
-                python("-m", "parsimon", "predict", model, table),
-                python("-c", f"{read}; table.to_csv(sys.stdout)"),
-            )
+        for name, (frame, dialect) in files.items():
+            frame.to_csv(table, index=False, **dialect)
+            read = f"import pandas, sys; table = pandas.read_csv({str(table)!r}, **{dialect})"
+            fit = best(python("-m", "parsimon", "fit", table, "--target", "force", "--output", model))
+            report(f"fit a law, {name}; one generation of Operon", fit, python("-c", f"{read}; {operon}"))
+            report("  the same; only reading", fit, python("-c", read))
+            predict = python("-m", "parsimon", "predict", model, table)
+            report("  predict; copying", predict, python("-c", f"{read}; table.to_csv(sys.stdout)"))
 
 
 def toolkit():

@@ -23,6 +23,10 @@ def bnf():
     return ['<a> ::= <b> + <a> | f(<b>, <b>) # note\n<b> ::= x | "|" <a> \'<\'\n  | ""']
 
 
+def cells():
+    return ['a, "b ""c""" ,d\r\n\n"1.234,5 €",007\r"two\nlines",,-1e3']
+
+
 def model():
     return [Formula.parse("x0 + 1.5").to_json(), *(path.read_bytes() for path in FIXTURES.glob("*.json"))]
 
@@ -54,4 +58,4 @@ def regression_run():
             yield TRIED_KEYS.sub(b"\0", Path(folder, "run").read_bytes()[BODY])
 
 
-SEEDS = {seeds.__name__: seeds for seeds in (formula, bnf, model, gp_run, regression_run)}
+SEEDS = {seeds.__name__: seeds for seeds in (formula, bnf, cells, model, gp_run, regression_run)}

@@ -125,3 +125,22 @@ def test_a_law_with_a_variable_exponent_or_a_repeated_part_is_found(law):
     table, truth = np.random.default_rng(0).uniform(0.5, 3, (300, 3)), Formula.parse(law)
     model = SymbolicRegressor(max_generations=1000, random_state=0).fit(table, truth.predict(table)).model_
     np.testing.assert_allclose(model.predict(2 * table), truth.predict(2 * table), rtol=1e-8)
+
+
+def test_noise_that_grows_above_a_floor_seldom_brings_in_an_idle_column():
+    misled = 0
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        X = np.column_stack([10 ** rng.uniform(-1, 1.7, 120), rng.uniform(5, 20, 120), rng.uniform(1, 9, (120, 3))])
+        law = X[:, 1] * np.exp(-X[:, 0] / 12)
+        y = law + np.hypot(0.04 * law, 0.05) * rng.normal(size=120)
+        misled += set(fit(X, y, 60).model_.variables) != {"x0", "x1"}
+    assert misled <= 1
+
+
+def test_a_gentle_decay_is_not_shown_as_a_power_from_a_far_origin():
+    models = []
+    for rng in map(np.random.default_rng, range(6)):
+        X = rng.uniform([1, 0], [10, 1000], (300, 2))
+        models.append(fit(X, 7.3 * X[:, 0] * np.exp(-X[:, 1] / 3000) * rng.normal(1, 0.02, 300)).model_)
+    assert sum("exp" in str(model) for model in models) >= 3

@@ -1,10 +1,10 @@
-//! Any text is refused, or is a grammar whose programs are valid, have sentences, and read back from their text.
+//! Any text is refused, or is a grammar whose programs are valid, and read back from their text and their sentences.
 
 #![no_main]
 
 use parsimon_evolve::init::Sprouts;
 use parsimon_evolve::{Limits, stream};
-use parsimon_tree::{Grammar, Primitive, Tree, bnf};
+use parsimon_tree::{Grammar, Primitive, Tree, bnf, derive};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(productions) = bnf::parse(text) else { return };
@@ -29,5 +29,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_eq!(grammar.parse(&grammar.print(&tree)).as_ref(), Ok(&tree));
     let pieces = |symbol| &productions[symbol as usize].pieces[..];
     let letters: usize = tree.iter().flat_map(|node| pieces(node.symbol)).map(String::len).sum();
-    assert_eq!(bnf::sentence(&tree, pieces).len(), letters);
+    let sentence = bnf::sentence(&tree, pieces);
+    assert_eq!(sentence.len(), letters);
+    let all_pieces: Vec<_> = productions.iter().map(|production| production.pieces.clone()).collect();
+    if let Ok(derived) = derive(&grammar, &all_pieces, &sentence) {
+        assert!(grammar.accepts(&derived) && bnf::sentence(&derived, pieces) == sentence);
+    }
 });

@@ -73,10 +73,8 @@ def test_one_program_of_a_run_keeps_what_they_all_share():
     assert watched().run.population[0] is program
 
 
-def test_pickle_names_a_lambda_primitive_and_what_can_store_one_still_does():
+def test_a_run_with_a_lambda_primitive_can_be_copied_and_sent_to_workers():
     grammar = gp.Grammar([gp.Function(lambda a: a + 1, 1, name="next"), gp.Input("x")])
     run = gp.evolve(gp.Problem(grammar, lambda it: -it(0)), **SMALL)
-    with pytest.raises(pickle.PicklingError, match=r"primitive `next` \(a lambda"):
-        pickle.dumps(run)
     for twin in copy.deepcopy(run), pickle.loads(cloudpickle.dumps(run)):
         assert twin.best(0) == run.best(0) > 0

@@ -13,7 +13,7 @@ from parsimon._data.table import Vector, read_vector, read_weights
 from parsimon._estimators.shrinkage import can_shrink, shrunk
 from parsimon._search.parameters import Parameters
 from parsimon._search.schedule import Task
-from parsimon.batch import mean_losses
+from parsimon._search.single import best_on
 from parsimon.front import Front
 
 
@@ -69,8 +69,7 @@ class Classes:
             return replace(front, chosen=front.index_by(choice))
         if (held := task.validation) is None:
             return replace(front, chosen=_preferred(front))
-        losses = mean_losses([formula._expression for formula in front], held.arrays(self.loss), self.loss)
-        return replace(front, chosen=int(np.argmin(np.where(np.isnan(losses), np.inf, losses))))
+        return replace(front, chosen=best_on(front, held.arrays(self.loss), self.loss))
 
     @property
     def _searched(self) -> NDArray[np.intp]:

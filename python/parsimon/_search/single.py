@@ -13,14 +13,14 @@ from parsimon._arguments import draw_seed, whole_number
 from parsimon._fitting.residuals import Observations
 from parsimon._fitting.uncertainty import Deferred
 from parsimon._search.islands import dispatching
-from parsimon._search.job import Job, Rows
+from parsimon._search.job import Arrays, Job, Rows
 from parsimon._search.parameters import Parameters
 from parsimon._search.progress import live_progress
 from parsimon.batch import mean_losses
 from parsimon.formula import Formula
 from parsimon.front import Front
 from parsimon.history import History
-from parsimon.losses import LEAST_SQUARES
+from parsimon.losses import LEAST_SQUARES, Loss
 
 _HISTORY = ("evaluations", "best_error", "validation_loss", "mean_length", "front_size", "rows", "restarts")
 _CHOICES = ("description_length", "validation", "best_fit", "bic")
@@ -147,10 +147,15 @@ def _observations(outcome: _core.Outcome, job: Job) -> Observations:
 
 def _chosen(front: Front, choice: str | int, job: Job) -> int:
     if choice == "validation" and job.validation is not None:
-        losses = mean_losses([formula._expression for formula in front], job.validation, job.function or front.loss)
-        return int(np.argmin(np.where(np.isnan(losses), np.inf, losses)))
+        return best_on(front, job.validation, job.function or front.loss)
     # An index past the end of this front means its last formula: the search is not thrown away for that.
     return front.index_by(choice if isinstance(choice, str) else min(max(choice, -len(front)), len(front) - 1))
+
+
+def best_on(front: Front, rows: Arrays, loss: Loss) -> int:
+    """The place of the formula with the least loss on these rows."""
+    losses = mean_losses([formula._expression for formula in front], rows, loss)
+    return int(np.argmin(np.where(np.isnan(losses), np.inf, losses)))
 
 
 def _history(outcome: _core.Outcome, validates: bool) -> History:

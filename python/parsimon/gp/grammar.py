@@ -6,8 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 from dataclasses import KW_ONLY, dataclass
 from itertools import islice
 from numbers import Integral
-from types import FunctionType
-from typing import Any, Self, SupportsIndex
+from typing import Any, Self
 
 from parsimon._core import gp as core
 
@@ -35,20 +34,6 @@ class Function:
     name: str | None = None
     lazy: bool = False
     weight: float = 1.0
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        reduced: Any = super().__reduce_ex__(protocol)
-        if not (isinstance(self.function, FunctionType) and "<" in self.function.__qualname__):
-            return reduced
-
-        # `copy` and cloudpickle take any function, so raising here would be wrong. `pickle` alone fails, on this one
-        # before it reaches the user's, and quotes its name.
-        def rebuild(*arguments: Any) -> Any:
-            return reduced[0](*arguments)
-
-        name = self.name or self.function.__name__
-        rebuild.__qualname__ = f"primitive `{name}` (a lambda or inner function; define it at the top of a module)"
-        return rebuild, *reduced[1:]
 
 
 @dataclass(frozen=True)
