@@ -143,4 +143,4 @@ def test_a_gentle_decay_is_not_shown_as_a_power_from_a_far_origin():
     for rng in map(np.random.default_rng, range(6)):
         X = rng.uniform([1, 0], [10, 1000], (300, 2))
         models.append(fit(X, 7.3 * X[:, 0] * np.exp(-X[:, 1] / 3000) * rng.normal(1, 0.02, 300)).model_)
-    assert sum("exp" in str(model) for model in models) >= 3
+    assert sum("**" in str(model) for model in models) <= 1

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use parsimon_evolve::stream;
-use parsimon_numeric::{Bounds, Interval, LossKind, Machine, Op, Sample, Token, variables};
+use parsimon_numeric::{Bounds, Interval, LossKind, Machine, Op, Sample, Token};
 use parsimon_tree::{Node, subtree};
 use rand::RngExt;
 
@@ -128,7 +128,7 @@ impl Safety {
     }
 
     /// A wave with many cycles across the data can pass through any few points, as a hash of its argument would.
-    /// Huge terms that cancel need many digits, and mean nothing. A power of a column that is counted from a far origin
+    /// Huge terms that cancel need many digits, and mean nothing. A power of columns that are counted from a far origin
     /// stands in for any gentle curve.
     fn flaws(&self, formula: &[Node], intervals: &[Interval]) -> f64 {
         let waves = formula
@@ -142,10 +142,10 @@ impl Safety {
         let is_far_power = |&base: &usize| {
             let (line, Interval { low, high }) = (subtree(formula, base), intervals[base]);
             Token::of(&formula[base - 1]) == Token::Call(Op::Pow)
-                && matches!(Token::of(&line[0]), Token::Call(Op::Add | Op::Sub))
+                && line.len() > 1
                 && intervals[base].width() < low.max(-high)
                 && is_linear(line)
-                && variables(line).count() == 1
+                && terms(line).any(|term| Token::of(&line[term]).number().is_some())
         };
         let far_powers = (1..formula.len()).filter(is_far_power).count() as f64;
         3.0 * cycles.map(excess).sum::<f64>() + 2.0 * (sizes.map(excess).sum::<f64>() + far_powers)
