@@ -182,7 +182,7 @@ def command():
         "20,000 rows of 500 columns": (wide, {}),
     }
     operon = "from pyoperon.sklearn import SymbolicRegressor as S; y = table.pop('force')"
-    operon += "; S(generations=1, n_threads=2).fit(table.select_dtypes('number').to_numpy(), y)"
+    operon += "; S(generations=1, n_threads=2).fit(table.select_dtypes('number').to_numpy(), y.to_numpy(copy=True))"
     with tempfile.TemporaryDirectory() as folder:
         table, model = Path(folder, "table.csv"), Path(folder, "model.json")
         for name, (frame, dialect) in files.items():

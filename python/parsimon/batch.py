@@ -73,9 +73,9 @@ def fit_constants(
 
 
 def as_formulas(formulas: Iterable[Formula | str], operators: Sequence[str] = ()) -> list[Formula]:
-    if isinstance(formulas, Formula | str):
-        formulas = [formulas]
-    return [each if isinstance(each, Formula) else Formula.parse(each, operators=operators) for each in formulas]
+    # Copying is a tight loop, which fetches many cold objects from memory at once. The slower ones then find them near.
+    given = [formulas] if isinstance(formulas, Formula | str) else list(formulas)
+    return [each if isinstance(each, Formula) else Formula.parse(each, operators=operators) for each in given]
 
 
 def _bind(formulas: list[Formula], X: Any) -> tuple[list[_core.Expression], NDArray[np.floating]]:

@@ -26,8 +26,9 @@ impl FromPyObject<'_, '_> for Jobs {
 }
 
 impl Jobs {
-    pub fn threads(self, cores: usize) -> usize {
-        (if self.0 > 0 { self.0 } else { (cores as i64 + 1 + self.0).max(1) }) as usize
+    /// The `cores` are counted only if they matter, since that is slow.
+    pub fn threads(self, cores: impl FnOnce() -> usize) -> usize {
+        (if self.0 > 0 { self.0 } else { (cores() as i64 + 1 + self.0).max(1) }) as usize
     }
 }
 
@@ -39,5 +40,5 @@ pub fn cores() -> usize {
 /// The threads that `n_jobs` asks for.
 #[pyfunction]
 pub fn thread_count(n_jobs: Jobs) -> usize {
-    n_jobs.threads(cores())
+    n_jobs.threads(cores)
 }

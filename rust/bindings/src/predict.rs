@@ -81,7 +81,7 @@ fn share_out(predictor: &Predictor, columns: &[Column], values: &mut [f64], n_jo
     let ((first, rest), start) = (values.split_at_mut(head), Instant::now());
     let is_finite = AtomicBool::new(predictor.predict(columns, 0, first));
     let worth = (start.elapsed().div_duration_f64(WORK_A_THREAD) * (rest.len() / head) as f64) as usize;
-    let threads = if worth > 1 { worth.min(n_jobs.threads(*CORES)) } else { 1 };
+    let threads = if worth > 1 { worth.min(n_jobs.threads(|| *CORES)) } else { 1 };
     let share = rest.len().div_ceil(16 * threads).next_multiple_of(PIECE);
     let pieces = (head..).step_by(share).zip(rest.chunks_mut(share));
     Workers::<()>::new(threads).map_err(value_error)?.for_each(pieces, |(start, values), ()| {

@@ -71,10 +71,16 @@ pub fn variables(nodes: &[Node]) -> impl Iterator<Item = usize> + Clone {
 
 /// The columns that any of the `formulas` reads, in rising order.
 pub fn columns_of<'a>(formulas: impl IntoIterator<Item = &'a [Node]>) -> Vec<usize> {
-    // A bit for each of the first columns, which spares sorting the variables of a whole population.
+    // A bit for each of the first columns, which spares sorting the variables of a whole population. With no branch to
+    // mispredict, this pass also fetches cold trees from memory many at a time.
     let (mut first, mut columns) = (0u64, Vec::new());
-    for column in formulas.into_iter().flat_map(variables) {
-        if column < 64 { first |= 1 << column } else { columns.push(column) }
+    for formula in formulas {
+        let bit = |node: &Node| 1u64.unbounded_shl(node.symbol.wrapping_sub(FIRST_VARIABLE));
+        let (bits, last) = formula.iter().fold((0, 0), |(bits, last), node| (bits | bit(node), node.symbol.max(last)));
+        first |= bits;
+        if last >= FIRST_VARIABLE + 64 {
+            columns.extend(variables(formula));
+        }
     }
     columns.extend((0..64).filter(|column| first >> column & 1 == 1));
     columns.sort_unstable();
