@@ -182,14 +182,16 @@ def command():
         "20,000 rows of 500 columns": (wide, {}),
     }
     operon = "from pyoperon.sklearn import SymbolicRegressor as S; y = table.pop('force')"
-    operon += "; S(generations=1, n_threads=2).fit(table.select_dtypes('number').to_numpy(), y.to_numpy(copy=True))"
+    operon += "; data = table.select_dtypes('number').to_numpy(), y.to_numpy(copy=True)"
+    operon += "; print(S(generations=1, n_threads=2, random_state=0).fit(*data).score(*(a[:1000] for a in data)))"
     with tempfile.TemporaryDirectory() as folder:
         table, model = Path(folder, "table.csv"), Path(folder, "model.json")
         for name, (frame, dialect) in files.items():
             frame.to_csv(table, index=False, **dialect)
             read = f"import pandas, sys; table = pandas.read_csv({str(table)!r}, **{dialect})"
             fit = best(python("-m", "parsimon", "fit", table, "--target", "force", "--output", model))
-            report(f"fit a law, {name}; one generation of Operon", fit, python("-c", f"{read}; {operon}"))
+            peer = python("-c", f"{read}; {operon}")
+            report(f"fit a law, {name}; Operon's start, R2 {float(peer().stdout):.2f}", fit, peer)
             report("  the same; only reading", fit, python("-c", read))
             predict = python("-m", "parsimon", "predict", model, table)
             report("  predict; copying", predict, python("-c", f"{read}; table.to_csv(sys.stdout)"))

@@ -74,6 +74,8 @@ class Cells:
     @cached_property
     def is_label(self) -> bool:
         """Whether a sample of a long column shows too many different words for a category. It spares reading them."""
+        if quantity(self.strip.take(np.array([len(self.lines) // 2])).cells()[0]):
+            return False
         sample = self.strip.take(np.arange(0, len(self.lines), 1 + len(self.lines) // _SAMPLE))
         shapes = sample.shapes()
         is_word = [isinstance(cell, str) and not (quantity(cell) or is_like_a_date(cell)) for cell in shapes.examples]

@@ -120,7 +120,7 @@ def _fault(name: str, column: Column, is_named: bool) -> str | None:
 def _only(column: Column, rows: NDArray[Any]) -> Column:
     """These rows, which all have a value, and no category that is not among them."""
     if not isinstance(column, Categories):
-        return np.asarray(column[rows])
+        return column if rows.all() else np.asarray(column[rows])
     places, codes = np.unique(column.codes[rows], return_inverse=True)
     # Whatever is still text by now is not numbers.
     return Categories(tuple(column.levels[place] for place in places), codes, is_declared=True)

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 MARKS = {"point": (".", ","), "comma": (",", ".")}
@@ -35,6 +36,7 @@ _DAYS = {
 _CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p"]
 
 
+@lru_cache(maxsize=1024, typed=True)
 def quantity(cell: Any) -> tuple[dict[str, float], str] | None:
     """The value under each convention that fits, and any unit beside it, with its leading space."""
     if not isinstance(cell, str):
