@@ -220,3 +220,12 @@ def test_gaps_get_a_warning_that_names_the_first():
     for name, missing in ("B", range(10, 20)), ("days in a zone", [8]), ("local hours", [30]):
         with pytest.warns(UserWarning, match="1 gap"):
             quick_fit(dated(CALENDARS[name][:60].delete(missing)))
+
+
+@pytest.mark.parametrize("dtype", ["timestamp[ns][pyarrow]", "timestamp[ns, tz=America/New_York][pyarrow]"])
+def test_dates_may_be_arrows_and_a_continuation_may_have_lost_its_zone(dtype):
+    hours = pd.date_range("2020-01-01", periods=60, freq="h", tz="America/New_York" if "tz" in dtype else None)
+    values = np.sin(np.arange(60.0))
+    series = pd.Series(values[:50], hours[:50].astype(dtype))
+    forecaster = SymbolicForecaster(window=2, max_generations=3, random_state=0).fit(series)
+    assert forecaster.compare(pd.Series(values[50:], hours[50:].tz_localize(None)))["formula"] < 0.01

@@ -1,5 +1,6 @@
 """Predicting from each memory layout, at each length where the rows are cut up differently."""
 
+import narwhals
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -22,6 +23,7 @@ LAYOUTS = {
     "big-endian": lambda x: x.astype(">f8"),
     "misaligned": misaligned,
     "pandas": lambda x: pd.DataFrame(x).add_prefix("x"),
+    "narwhals": lambda x: narwhals.from_native(pd.DataFrame(x)),
     "polars": lambda x: pl.DataFrame(x, ["x0", "x1", "x2"], orient="row"),
 }
 

@@ -9,6 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from parsimon import Formula, _core
+from parsimon._data.table import read_table
 
 CLEAN = """site,cut,wood,mass
 Zürich,2024-01-15,oak,1200.5
@@ -204,3 +205,26 @@ def test_a_month_is_its_first_day_and_a_serial_number_is_no_month(cli, predict, 
     assert predict(dated("%Y-%m")) == pytest.approx(np.subtract(EXPECTED, [14, 2, 1, 1]))
     (tmp_path / "t.csv").write_text("lot,x,y\n" + "".join(f"2024-{row:02},{row},{row}\n" for row in range(1, 41)))
     assert "'lot', which is a label" in cli("fit", "t.csv", "--target", "y", "--max-generations", 1)[2]
+
+
+def test_columns_that_are_only_copied_stay_as_they_were(cli, tmp_path):
+    Formula.parse("a").save(tmp_path / "model.json")
+    pd.DataFrame({"a": [1], "on": [True], "at": [pd.Timestamp(10**18 + 7)]}).to_parquet(tmp_path / "table.parquet")
+    assert cli("predict", "model.json", "table.parquet")[1].endswith("1,True,2001-09-09 01:46:40.000000007,1.0\n")
+    pd.DataFrame({"a": 1, "mixed": [1, True, "x", "y", "z"]}).to_excel(tmp_path / "table.xlsx", index=False)
+    assert "1,True,1.0" in cli("predict", "model.json", "table.xlsx")[1]
+
+
+@pytest.mark.parametrize(
+    ("texts", "are_dates"),
+    [
+        (["2023-12", "2024-01", "2024-02"], True),
+        (["2011-12", "2012-13", "2010-11"], False),
+        (["7075-01", "2024-03"], False),
+    ],
+)
+def test_months_are_told_from_seasons_and_codes_as_in_python(cli, texts, are_dates):
+    frame = pd.DataFrame({"when": np.resize(texts, 30), "y": np.arange(30.0)})
+    frame.to_csv("table.csv", index=False)
+    assert ("days since" in cli("fit", "table.csv", "--target", "y", "--max-generations", "1")[2]) == are_dates
+    assert ("days since" in read_table(frame[["when"]]).schema.names[0]) == are_dates

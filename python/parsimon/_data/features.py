@@ -21,7 +21,10 @@ _LABEL_SHARE = 0.8
 """Text with more different values than this share of the rows is a label."""
 _UNITS = {"days": np.timedelta64(1, "D"), "seconds": np.timedelta64(1, "s")}
 _ELAPSED = re.compile(r"(.*) \[(days|seconds)(?: since ([0-9]{4}-[0-9T:.-]+))?\]", re.DOTALL)
-_ISO_DATE = re.compile(r"[0-9]{4}-(0[1-9]|1[0-2])(-[0-9]{2}([T ][0-9]{2}:[0-9:.]+(?P<zone>Z|[+-][0-9:]+)?)?)?")
+_MONTH = r"(1[5-9]|2[01])[0-9]{2}-(0[1-9]|1[0-2])"
+ISO_MONTH = re.compile(_MONTH)
+"""Seasons and part numbers look much the same, so a column holds months only if all its texts are such."""
+_ISO_DATE = re.compile(rf"{_MONTH}-(0[1-9]|[12][0-9]|3[01])([T ][0-9]{{2}}:[0-9:.]+(?P<zone>Z|[+-][0-9:]+)?)?")
 
 
 class Feature(NamedTuple):
@@ -118,7 +121,8 @@ def _text_features(name: str, column: Categories) -> list[Feature]:
         passed = 0 if column.is_declared else sum(1 for level in column.levels if test(level))
         return passed == count or (is_label and 2 * passed > count)
 
-    if count and holds(_ISO_DATE.fullmatch):
+    has_months = not column.is_declared and all(map(ISO_MONTH.fullmatch, column.levels))
+    if count and (has_months or holds(_ISO_DATE.fullmatch)):
         return features_of(name, Feature(name, unit="days", origin="1970-01-01")._converted(column, "datetime64[us]"))
     if holds(_is_number):
         return [Feature(name)]

@@ -72,7 +72,7 @@ class Frame:
             if (index := X.columns).inferred_type == "string" and index.is_unique and not index.hasnans:
                 return cls(index, len(X), lambda name: _from_pandas(X[name]))
             return cls._labelled(index.tolist(), len(X), lambda label: _from_pandas(X[label]))
-        if hasattr(type(X), "get_column"):
+        if hasattr(type(X), "get_column_index"):
             return cls(dict.fromkeys(X.columns), len(X), lambda name: _from_polars(X.get_column(name)))
         if isinstance(X, Mapping) and not hasattr(X, "toarray"):
             columns = {label: v if isinstance(v, Categories) else _from_values(v) for label, v in X.items()}

@@ -21,6 +21,7 @@ class Timeline:
     instants: NDArray[np.datetime64]
     clock: NDArray[np.datetime64]
     """The local times, which differ from the instants in a time zone."""
+    has_zone: bool = False
 
     @classmethod
     def checked(cls, data: Any, what: str, before: "Timeline | None" = None) -> "Timeline | None":
@@ -29,10 +30,11 @@ class Timeline:
             return None
         whole, start = own, 0
         if before is not None:
-            whole, start = cls(np.r_[before.instants, own.instants], np.r_[before.clock, own.clock]), len(before.clock)
+            clock, start = np.r_[before.clock, own.clock], len(before.clock)
+            whole = cls(np.r_[before.instants, own.instants] if before.has_zone == own.has_zone else clock, clock)
         if len(whole.clock) > 1:
             whole._check(start, what)
-        return cls(own.instants[-_DATES_KEPT:].copy(), own.clock[-_DATES_KEPT:].copy())
+        return cls(own.instants[-_DATES_KEPT:].copy(), own.clock[-_DATES_KEPT:].copy(), own.has_zone)
 
     @classmethod
     def _of(cls, data: Any, what: str) -> "Timeline | None":
@@ -48,9 +50,9 @@ class Timeline:
         import pandas
 
         # Python's own dates may each have another time zone.
-        dates = pandas.to_datetime(index, utc=index.dtype == object)
+        dates = pandas.DatetimeIndex(pandas.to_datetime(index, utc=index.dtype == object))
         instants = dates if dates.tz is None else dates.tz_convert(None)
-        return cls(instants.to_numpy(), dates.tz_localize(None).to_numpy())
+        return cls(instants.to_numpy(), dates.tz_localize(None).to_numpy(), dates.tz is not None)
 
     def _check(self, start: int, what: str) -> None:
         """The dates before `start` are those of the fit."""

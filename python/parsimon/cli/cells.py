@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from parsimon._data.features import MAX_LEVELS
+from parsimon._data.features import ISO_MONTH, MAX_LEVELS
 from parsimon._data.frame import Categories, Column
 from parsimon.cli import notify
 from parsimon.cli.spelling import MARKS, day_and_clock, days, is_date, is_like_a_date, quantity, time_of_day
@@ -24,6 +24,7 @@ from parsimon.cli.strips import Groups, Indices, Strip, Values, numbers
 _NO_TEXT = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"}
 _NO_VALUE = re.compile(r"|n/?a|n\.?d\.?|nan|null|none|[-\N{EN DASH}\N{EM DASH}?.]+|#[a-z/0]+[!?]?", re.IGNORECASE)
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]+)?)?)?")
+_LIKE_A_MONTH = re.compile(r"\s*[0-9]{4}-[0-9]{2}\s*")
 _SAMPLE = 250
 _CODE_LENGTH = 2
 """Up to this length letter case tells categories apart, as in the genotypes AA and Aa."""
@@ -74,6 +75,7 @@ class Cells:
     @cached_property
     def is_label(self) -> bool:
         """Whether a sample of a long column shows too many different words for a category. It spares reading them."""
+        # One number settles it for most columns of a wide table.
         if quantity(self.strip.take(np.array([len(self.lines) // 2])).cells()[0]):
             return False
         sample = self.strip.take(np.arange(0, len(self.lines), 1 + len(self.lines) // _SAMPLE))
@@ -133,6 +135,9 @@ class Cells:
 
     def _dates(self, shapes: Collection[Any]) -> NDArray[Any] | None:
         rows = np.flatnonzero(self.shapes.spread([cell in shapes for cell in self.shapes.examples], bool))
+        if all(_LIKE_A_MONTH.fullmatch(str(cell)) for cell in shapes):
+            texts = map(_text, self.strip.take(rows).distinct().examples)
+            return self._spelt_dates(rows) if all(map(ISO_MONTH.fullmatch, texts)) else None
         if all(isinstance(cell, str) and _ISO.fullmatch(cell) for cell in shapes):
             # NumPy reads these many times as fast. One that it refuses is named below.
             with suppress(ValueError):

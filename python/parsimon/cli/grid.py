@@ -89,7 +89,9 @@ def _from_arrow(column: Any) -> NDArray[Any]:
     if types.is_floating(column.type) or (types.is_integer(column.type) and not column.null_count):
         return np.asarray(column)
     if types.is_timestamp(column.type) and column.type.tz is None:
-        return np.asarray(column).astype("datetime64[us]")
+        moments = np.asarray(column)
+        if np.array_equal(rounded := moments.astype("datetime64[us]"), moments, equal_nan=True):
+            return rounded
     cells = (
         "" if cell is None else str(cell) if isinstance(cell, list | dict) else cell for cell in column.to_pylist()
     )

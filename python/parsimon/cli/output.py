@@ -61,7 +61,9 @@ def _echo(cells: Cells) -> Spelt:
 
 
 def _is_plain(cell: Any, number: float) -> bool:
-    """Such a number keeps its spelling, as it may be a code such as 007, or have more digits than a float."""
+    """Such a cell keeps its spelling, as it may be true or false, a code such as 007, or longer than a float."""
+    if str(cell).strip().lower() in ("true", "false"):
+        return True
     return isinstance(cell, str | int) and _PLAIN.fullmatch(str(cell).strip()) is not None and float(cell) == number
 
 

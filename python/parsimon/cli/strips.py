@@ -72,7 +72,9 @@ class Values:
         return Values(self.values[rows])
 
     def distinct(self) -> Groups:
-        return Groups.of(self.cells())
+        # By type too, since True equals 1.
+        typed = Groups.of((type(cell), cell) for cell in self.cells())
+        return Groups([cell for _, cell in typed.examples], typed.codes)
 
     def shapes(self) -> Groups:
         """All floats have one shape, and so have all cells of an array with one type."""
