@@ -16,7 +16,7 @@ const FLOORS: [f64; 5] = [0.05, 0.15, 0.3, 0.5, 0.75];
 pub struct Scatter(Vec<f64>);
 
 impl Finisher<'_, '_> {
-    /// Judged on the best of a few `formulas`, if that is close to a law. Weights or a loss of the user's are left to
+    /// Judged on the best of a few `formulas`, if that is close to a law. Weights, or any other loss, are left to
     /// speak for the noise.
     pub fn scatter(&mut self, formulas: &[Tree]) -> Option<Scatter> {
         let Reference { table, data, loss, .. } = self.reference;
