@@ -278,3 +278,12 @@ def test_the_heading_of_a_front_says_that_its_errors_are_mean_squares():
     heading, first, *_ = str(front).splitlines()
     assert "mean squared relative error" in heading
     assert float(first[4:].split()[1]) == pytest.approx(np.mean((front[0].predict({"x": x}) / y - 1) ** 2), rel=1e-3)
+
+
+def test_a_tanh_reaches_sympy_as_sympy_would_build_it_but_without_being_multiplied_out():
+    text = "a*tanh(-b)*exp(c) + sin(a) + tanh(a)**2/(1 + tanh(tanh(b))) + tanh(0.5)"
+    assert Formula.parse(text).to_sympy() == sympy.sympify(text)
+    inner = "(x0 + 4.5/(sin(1.05*x1 + x2) + 1.8) + 0.3*x3*cos(1.4*x2)*(x4**2 + 3.5*x4/x5))**2/(x5/x3 + 1.7)"
+    formula, row = Formula.parse(f"7.1*exp(2*tanh(0.04*{inner}))"), np.arange(1.0, 7.0)
+    function = sympy.lambdify(sympy.symbols("x:6"), formula.to_sympy(), docstring_limit=0)
+    assert function(*row) == pytest.approx(formula.predict([row])[0])

@@ -2,12 +2,14 @@
 
 import multiprocessing
 import pickle
+import re
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import sympy
 from parsimon import NSGA2, Formula, Guided, SymbolicRegressor, datasets
 from sklearn.model_selection import GridSearchCV
 
@@ -231,3 +233,15 @@ def test_rows_without_weight_are_no_evidence_for_a_longer_formula():
     y, weights = x[:, 0] * x[:, 1] + rng.normal(0, 0.3, 2000), np.arange(2000) < 100
     front = SymbolicRegressor(max_generations=20, random_state=0).fit(x, y, weights).front_
     assert (front.rows, str(front[front.index_by("bic")])) == (100, "x0*x1")
+
+
+def test_a_long_nonlinear_argument_of_tanh_needs_operators_of_the_users():
+    x = np.random.default_rng(0).uniform(1, 2, (300, 8))
+    y = np.tanh(np.prod(x[:, :4], axis=1) / x[:, 4] - np.prod(x[:, 5:], axis=1) * x[:, 0] + x[:, 1] / x[:, 2])
+
+    def longest(**settings):
+        front = SymbolicRegressor(max_generations=60, random_state=0, **settings).fit(x, y).front_
+        calls = [call for formula in front for call in formula.to_sympy().atoms(sympy.tanh)]
+        return max(len(re.findall(r"x\d", str(call))) for call in calls if re.search(r"x\d[*/]x", str(call)))
+
+    assert longest() <= 9 < longest(operators=["add", "sub", "mul", "div", "tanh"])

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from parsimon.formula import Formula
 
 _ARGUMENTS = sympy.symbols("a b")
+_OPAQUE_TANH = sympy.Function("tanh")
+"""To tell whether a tanh is real, SymPy multiplies its argument out, which can take hours. It asks that of most
+factors as it builds, so this stands in until the end. Under the same name, it is sorted to the same place."""
 
 
 @cache
@@ -34,5 +37,14 @@ def to_sympy(formula: "Formula") -> sympy.Expr:
             case "variable":
                 stack.append(sympy.Symbol(names[detail]))
             case _:
-                stack.append(_pattern(kind, detail).xreplace({symbol: stack.pop() for symbol in _ARGUMENTS[:detail]}))
-    return stack[0]
+                call = _pattern(kind, detail).xreplace({symbol: stack.pop() for symbol in _ARGUMENTS[:detail]})
+                stack.append(_opaque(call) if kind == "tanh" else call)
+    # Switching evaluation off empties SymPy's cache.
+    if not stack[0].has(_OPAQUE_TANH):
+        return stack[0]
+    with sympy.evaluate(False):
+        return stack[0].replace(_OPAQUE_TANH, sympy.tanh)
+
+
+def _opaque(call: sympy.Expr) -> sympy.Expr:
+    return call.xreplace({tanh: _OPAQUE_TANH(*tanh.args) for tanh in call.atoms(sympy.tanh) if tanh.free_symbols})

@@ -18,12 +18,15 @@ use rand::seq::IteratorRandom;
 
 use self::snap::Snapper;
 use crate::algebra::{Algebra, Hashes, Part, Style};
-use crate::evidence::description::Description;
+use crate::evidence::description::{Description, is_linear};
 use crate::evidence::safety::{Hazards, Safety};
 use crate::knowledge::{Prior, Probes, Shape};
 use crate::library::{Library, Stock};
 use crate::table::{Data, Scaling, Table};
 use crate::{Job, Settings};
+
+/// SymPy multiplies out the argument of a tanh, and can take hours to read a formula with a long nonlinear one.
+const MAX_TANH_ARGUMENT: usize = 18;
 
 pub struct Regression {
     pub settings: Settings,
@@ -37,6 +40,8 @@ pub struct Regression {
     pub safety: Safety,
     pub prior: Arc<Prior>,
     shape: Shape,
+    /// Unless the user has said what to build from.
+    keeps_tanh_short: bool,
     pub probes: Probes,
     /// One for each hole of the template, or else one for the whole formula.
     pub stocks: Vec<Stock>,
@@ -83,6 +88,9 @@ impl Regression {
             prior: job.prior.clone(),
             probes: Probes::new(&shape),
             shape,
+            keeps_tanh_short: job.settings.operators.is_none()
+                && job.initial.is_empty()
+                && job.prior.template.is_none(),
             stocks: scopes.iter().map(|columns| Stock::new(columns, &ranges, &job.prior)).collect(),
             data,
             evidence,
@@ -116,7 +124,14 @@ impl Regression {
 
     /// Whether a formula in normal form may enter the search, or leave it.
     pub fn permits(&self, formula: &[Node]) -> bool {
-        self.can_build(formula) && self.prior.broken_by(formula).is_none()
+        let is_unwieldy = |call: usize| {
+            Token::of(&formula[call]) == Token::Call(Op::Tanh)
+                && formula[call + 1].size as usize > MAX_TANH_ARGUMENT
+                && !is_linear(subtree(formula, call + 1))
+        };
+        self.can_build(formula)
+            && self.prior.broken_by(formula).is_none()
+            && !(self.keeps_tanh_short && (0..formula.len()).any(is_unwieldy))
     }
 
     /// Whether the operators, and the template if there is one, can make it.
