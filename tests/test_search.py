@@ -2,7 +2,6 @@
 
 import multiprocessing
 import pickle
-import re
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -236,12 +235,12 @@ def test_rows_without_weight_are_no_evidence_for_a_longer_formula():
 
 
 def test_a_long_nonlinear_argument_of_tanh_needs_operators_of_the_users():
-    x = np.random.default_rng(0).uniform(1, 2, (300, 8))
-    y = np.tanh(np.prod(x[:, :4], axis=1) / x[:, 4] - np.prod(x[:, 5:], axis=1) * x[:, 0] + x[:, 1] / x[:, 2])
+    x = np.random.default_rng(0).uniform(-1, 1, (300, 12))
+    y = np.tanh(1.5 * np.sum(x[:, :6] * x[:, 6:], axis=1))
 
-    def longest(**settings):
-        front = SymbolicRegressor(max_generations=60, random_state=0, **settings).fit(x, y).front_
+    def most_variables(**settings):
+        front = SymbolicRegressor(max_generations=100, random_state=0, n_jobs=1, **settings).fit(x, y).front_
         calls = [call for formula in front for call in formula.to_sympy().atoms(sympy.tanh)]
-        return max(len(re.findall(r"x\d", str(call))) for call in calls if re.search(r"x\d[*/]x", str(call)))
+        return max((len(call.free_symbols) for call in calls), default=0)
 
-    assert longest() <= 9 < longest(operators=["add", "sub", "mul", "div", "tanh"])
+    assert most_variables() <= 9 < most_variables(operators=["add", "sub", "mul", "tanh"])
